@@ -1,0 +1,1 @@
+//! Independent judges and oracles.

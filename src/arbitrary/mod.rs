@@ -1,0 +1,1 @@
+//! `Arbitrary` impls, for fuzzing your own pipeline.

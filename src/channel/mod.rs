@@ -1,0 +1,170 @@
+//! The bracket form, for channels that cannot carry angle brackets and whose client may decode references.
+
+mod decode;
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use decode::decode_fully;
+
+use crate::envelope::fit;
+use crate::grammar::Form;
+use crate::grammar::marker::spelling;
+use crate::scan::{Hazard, Patterns, Rewrite, Sieve, char_at};
+use crate::unicode::breaks_line;
+use crate::{Fence, LimitError, Provenance, Reason};
+
+const BRACKETS: [char; 8] = ['<', '>', '＜', '＞', '[', ']', '［', '］'];
+
+static BRACKET_SIEVE: LazyLock<Sieve> = LazyLock::new(|| {
+    let mut patterns = Patterns::default();
+    BRACKETS.into_iter().for_each(|c| patterns.allow_char(0, c));
+    Sieve::new(patterns)
+});
+
+fn angle_stand_in(c: char) -> Option<char> {
+    match c {
+        '<' | '＜' => Some('‹'),
+        '>' | '＞' => Some('›'),
+        _ => None,
+    }
+}
+
+fn bracket_stand_in(c: char) -> Option<char> {
+    match c {
+        '[' | '［' => Some('('),
+        ']' | '］' => Some(')'),
+        _ => angle_stand_in(c),
+    }
+}
+
+/// Applies a step that answers only when it changes something.
+fn then<'a>(text: Cow<'a, str>, step: impl FnOnce(&str) -> Option<String>) -> Cow<'a, str> {
+    step(&text).map_or(text, Cow::Owned)
+}
+
+impl Fence {
+    /// Puts `body` in the bracket form, `[name source="…"]body[/name]`. This cannot be reversed.
+    ///
+    /// However often a client decodes references in the result, the body and the attribute values hold no
+    /// marker and no square or angle bracket.
+    #[must_use]
+    pub fn wrap_for_channel(&self, body: &str, from: &Provenance) -> String {
+        self.bracket_envelope(&self.channel_body(body), from, false)
+    }
+
+    /// Like [`wrap_for_channel`](Self::wrap_for_channel), cut as [`wrap_within`](Self::wrap_within) cuts.
+    ///
+    /// # Errors
+    ///
+    /// If the tags alone do not fit.
+    pub fn wrap_for_channel_within(
+        &self,
+        body: &str,
+        from: &Provenance,
+        max_bytes: usize,
+    ) -> Result<String, LimitError> {
+        let envelope = |body: &str, truncated| self.bracket_envelope(body, from, truncated);
+        fit(&self.channel_body(body), max_bytes, envelope, |mut text, room| {
+            // Cutting can expose half a flag or end a word where that makes a marker.
+            loop {
+                let safe = self.channel_body(text);
+                if safe.len() <= room {
+                    return safe;
+                }
+                text = &text[..text.floor_char_boundary(text.len().saturating_sub(safe.len() - room))];
+            }
+        })
+    }
+
+    /// Makes a plain field, such as a subject, safe for the same channels, and keeps its words.
+    #[must_use]
+    pub fn channel_safe_text(&self, text: &str) -> String {
+        let text = then(decode_fully(text), |text| replace_brackets(text, angle_stand_in));
+        then(text, |text| self.defuse(text, self.scanner().markers(text), '(')).into_owned()
+    }
+
+    fn bracket_envelope(&self, safe_body: &str, from: &Provenance, truncated: bool) -> String {
+        let mut out = String::with_capacity(self.size_hint(safe_body, from));
+        self.push_open_tag_with(&mut out, Form::Bracket, from, truncated, |fence, out, value| {
+            out.push_str(&fence.channel_value(value))
+        });
+        out + safe_body + &self.edges(Form::Bracket).close_tag
+    }
+
+    fn channel_body<'a>(&self, body: &'a str) -> Cow<'a, str> {
+        // A respelled name can complete a reference: `&l` before `ｔool_output`.
+        let text = then(decode_fully(body), |text| {
+            self.respell_names(text).map(|text| decode_fully(&text).into_owned())
+        });
+        let text = then(text, |text| replace_brackets(text, bracket_stand_in));
+        let text = then(text, |text| self.defuse(text, self.scanner().markers(text), '('));
+        if self.0.reserved.is_empty() {
+            return text;
+        }
+        then(text, |text| {
+            self.break_tokens(
+                text,
+                self.whole_body_hazards(Form::Bracket, text, self.scanner().sieve.candidates(text)),
+            )
+        })
+    }
+
+    fn channel_value<'a>(&self, value: &'a str) -> Cow<'a, str> {
+        if self.is_plain_value(value) && !value.contains(']') {
+            return Cow::Borrowed(value);
+        }
+        // A space, because closing the gap could form a reference: `&quo[]t;`.
+        let ends_value = |c| c == '"' || BRACKETS.contains(&c) || breaks_line(c);
+        let text = Cow::Owned(decode_fully(value).replace(ends_value, " "));
+        let text = then(text, |text| {
+            let markers = self.value_hazards(text).filter(|hazard| hazard.reason != Reason::ControlToken);
+            self.defuse(text, markers.map(|hazard| hazard.offset), '(')
+        });
+        then(text, |text| self.break_tokens(text, self.value_hazards(text)))
+    }
+
+    /// Writes each spelling of a name as its plain words.
+    fn respell_names(&self, text: &str) -> Option<String> {
+        let mut rewrite = Rewrite::new(text);
+        for at in self.spellings().candidates(text) {
+            if at >= rewrite.done()
+                && let Some((name, rest)) =
+                    self.phrases().find_map(|name| Some((name, spelling(name, &text[at..]).ok()?.0)))
+            {
+                let words = name
+                    .text
+                    .trim_end_matches(['_', '-'])
+                    .chars()
+                    .map(|c| if matches!(c, '_' | '-') { ' ' } else { c });
+                rewrite.replace(at..text.len() - rest.len()).extend(words);
+            }
+        }
+        rewrite.finish()
+    }
+
+    /// No reserved token holds U+FFFD, so it cannot form a new one.
+    fn break_tokens(&self, text: &str, hazards: impl Iterator<Item = Hazard>) -> Option<String> {
+        self.defuse(text, hazards.map(|hazard| hazard.offset), char::REPLACEMENT_CHARACTER)
+    }
+
+    /// Replaces the characters at `offsets`, and the openers that this would turn into markers.
+    fn defuse(&self, text: &str, offsets: impl Iterator<Item = usize>, stand_in: char) -> Option<String> {
+        let mut rewrite = Rewrite::new(text);
+        for at in self.scanner().with_revived(text, offsets, |_, out| out.push(stand_in)) {
+            rewrite.replace(at..at + char_at(text, at).len_utf8()).push(stand_in);
+        }
+        rewrite.finish()
+    }
+}
+
+fn replace_brackets(text: &str, stand_in: impl Fn(char) -> Option<char>) -> Option<String> {
+    let mut rewrite = Rewrite::new(text);
+    for at in BRACKET_SIEVE.candidates(text) {
+        let c = char_at(text, at);
+        if let Some(stand_in) = stand_in(c) {
+            rewrite.replace(at..at + c.len_utf8()).push(stand_in);
+        }
+    }
+    rewrite.finish()
+}

@@ -1,0 +1,179 @@
+//! Building a fence: which names and tokens it can keep its laws with.
+
+use super::Fence;
+use crate::grammar::reading::{MAX_NAME_LETTERS, Name};
+use crate::grammar::tag::is_name_byte;
+use crate::grammar::token::BUILT_IN;
+use crate::grammar::{DEFAULT_NAME, Form};
+use crate::unicode::{TAG_CHARACTERS, Visible, is_space};
+
+/// Well under the look-ahead, so that a token is always decided.
+const MAX_TOKEN_BYTES: usize = 1024;
+
+/// Why a fence cannot be built.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum FenceError {
+    /// The name cannot be a tag name.
+    #[error("cannot use \"{}\" as a tag name: {reason}", Visible(name))]
+    Name {
+        /// The name as given.
+        name: String,
+        /// What is wrong with it.
+        reason: String,
+    },
+    /// Escaping could not keep the token out of an envelope.
+    #[error("cannot reserve \"{}\": {reason}", Visible(token))]
+    Token {
+        /// The token as given.
+        token: String,
+        /// What is wrong with it.
+        reason: String,
+    },
+    /// The text is not a Hugging Face `tokenizer.json`.
+    #[error("not a tokenizer.json: {}", Visible(.0))]
+    Tokenizer(String),
+}
+
+impl Fence {
+    /// A fence for `<name>`. Names match `[a-z][a-z0-9_-]*` and have at most 63 letters, with `m` counted twice.
+    ///
+    /// # Errors
+    ///
+    /// If the name does not fit that rule, or its tag is a control token such as `<think>`.
+    pub fn new(name: &str) -> Result<Self, FenceError> {
+        Self::build(&[], [name, DEFAULT_NAME], Vec::new())
+    }
+
+    /// One fence for each name, each reserving the others, for envelopes that share a prompt.
+    ///
+    /// # Errors
+    ///
+    /// As [`new`](Self::new).
+    pub fn group(names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Vec<Self>, FenceError> {
+        let names: Vec<_> = names.into_iter().collect();
+        let all = || names.iter().map(AsRef::as_ref);
+        all().map(|own| Self::build(&[], [own, DEFAULT_NAME].into_iter().chain(all()), Vec::new())).collect()
+    }
+
+    /// Also escapes the markers of other fences.
+    ///
+    /// # Errors
+    ///
+    /// As [`new`](Self::new).
+    pub fn reserve_names(self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self, FenceError> {
+        Self::build(self.names(), names, self.0.reserved.clone())
+    }
+
+    /// Also escapes these exact tokens.
+    ///
+    /// # Errors
+    ///
+    /// If a token is empty or over 1,024 bytes, or our own escapes or tags could spell it.
+    pub fn reserve_tokens(
+        self,
+        tokens: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Result<Self, FenceError> {
+        let mut reserved = self.0.reserved.clone();
+        reserved.extend(tokens.into_iter().map(|token| token.as_ref().into()));
+        Self::build(self.names(), [""; 0], reserved)
+    }
+
+    /// Also escapes the special entries of `added_tokens` in the text of a Hugging Face `tokenizer.json`.
+    ///
+    /// # Errors
+    ///
+    /// If the text is not such a file, or as [`reserve_tokens`](Self::reserve_tokens).
+    pub fn reserve_tokenizer(self, json: &str) -> Result<Self, FenceError> {
+        #[derive(serde::Deserialize)]
+        #[serde(expecting = "an object with `added_tokens`")]
+        struct Tokenizer {
+            added_tokens: Vec<AddedToken>,
+        }
+        #[derive(serde::Deserialize)]
+        #[serde(expecting = "an object with `content` and `special`")]
+        struct AddedToken {
+            content: String,
+            special: bool,
+        }
+        let tokenizer: Tokenizer = serde_json::from_str(json.trim_start_matches('\u{FEFF}'))
+            .map_err(|error| FenceError::Tokenizer(error.to_string()))?;
+        self.reserve_tokens(
+            tokenizer.added_tokens.iter().filter(|token| token.special).map(|token| &token.content),
+        )
+    }
+
+    fn build(
+        known: &[Name],
+        more: impl IntoIterator<Item = impl AsRef<str>>,
+        reserved: Vec<Box<str>>,
+    ) -> Result<Self, FenceError> {
+        let mut names = known.to_vec();
+        for name in more {
+            let name = name.as_ref();
+            if names.iter().all(|known| &*known.text != name) {
+                names.push(
+                    compile_name(name).map_err(|reason| FenceError::Name { name: name.into(), reason })?,
+                );
+            }
+        }
+        let starts = tag_starts(&names[0].text);
+        for token in &reserved {
+            if let Some(reason) = token_fault(token, &starts) {
+                return Err(FenceError::Token { token: token.to_string(), reason });
+            }
+        }
+        Ok(Self::compile(names, reserved))
+    }
+}
+
+fn compile_name(name: &str) -> Result<Name, String> {
+    let fits = name.starts_with(|c: char| c.is_ascii_lowercase())
+        && name.bytes().all(|byte| is_name_byte(byte) && !byte.is_ascii_uppercase());
+    if !fits {
+        return Err("it must start with a to z, and hold only a to z, digits, `_` and `-`".into());
+    }
+    let tag = format!("<{name}>");
+    if BUILT_IN.contains(&tag.as_str()) {
+        return Err(format!("{tag} is a control token of some models"));
+    }
+    Name::new(name)
+        .ok_or_else(|| format!("it has more than {MAX_NAME_LETTERS} letters, with `m` counted twice"))
+}
+
+/// What our own tags write, from each place at which a token could start.
+fn tag_starts(name: &str) -> Vec<String> {
+    let mut starts = vec!["=\"".to_owned()];
+    for (open, close) in [Form::Angle, Form::Bracket].map(Form::brackets) {
+        let close_tag = format!("{open}/{name}{close}");
+        starts.extend([
+            format!("{open}{name} "),
+            format!("{open}{name}{close}"),
+            format!("{close}{close_tag}"),
+            close_tag,
+        ]);
+    }
+    starts
+}
+
+fn token_fault(token: &str, tag_starts: &[String]) -> Option<String> {
+    let mut chars = token.chars();
+    let Some(first) = chars.next() else { return Some("it is empty".into()) };
+    if token.len() > MAX_TOKEN_BYTES {
+        return Some(format!("it is longer than {MAX_TOKEN_BYTES} bytes"));
+    }
+    if token.contains(['&', char::REPLACEMENT_CHARACTER]) {
+        return Some("it holds `&` or U+FFFD, which escaping itself writes".into());
+    }
+    if first.is_alphanumeric()
+        || is_space(first)
+        || "#;/_-".contains(first)
+        || TAG_CHARACTERS.contains(&first)
+    {
+        return Some("it starts with a letter, a digit, white space, a tag character or one of `#;/_-`, so an escape could complete it".into());
+    }
+    let in_timestamp = ":.+".contains(first) && chars.next().is_none_or(|second| second.is_ascii_digit());
+    let at_quote = first == '"' && !token.starts_with("\"\"\"");
+    let in_tag = tag_starts.iter().any(|start| start.starts_with(token) || token.starts_with(start));
+    (in_timestamp || at_quote || in_tag).then(|| "the envelope's own tags could spell it".into())
+}

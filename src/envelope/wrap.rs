@@ -1,0 +1,198 @@
+//! The encoder.
+
+use std::borrow::Cow;
+
+use super::fence::{escaped_in_value, needs_source};
+use super::{Fence, Provenance};
+use crate::grammar::hazard::{Reason, leading_mark};
+use crate::grammar::primitive::miss;
+use crate::grammar::tag::{close_tag, print_attribute, print_open_tag};
+use crate::grammar::{DEFAULT_NAME, Escape, Form, Print, Timestamp, ValueEscape};
+use crate::scan::{Hazard, Sequel, Waiting, char_at, decide};
+
+/// Room for the attributes' names, a timestamp and a few escapes, so that one allocation is enough.
+const SLACK: usize = 112;
+
+impl Fence {
+    /// Puts `body` in an envelope. It always wraps, even text that is already an envelope.
+    #[must_use]
+    pub fn wrap(&self, body: &str, from: &Provenance) -> String {
+        let mut out = String::with_capacity(self.size_hint(body, from));
+        self.push_envelope(&mut out, body, from, false);
+        out
+    }
+
+    /// Appends what [`wrap`](Self::wrap) returns to `out`.
+    pub fn wrap_into(&self, out: &mut String, body: &str, from: &Provenance) {
+        out.reserve(self.size_hint(body, from));
+        self.push_envelope(out, body, from, false);
+    }
+
+    /// `body` as it stands between the tags. [`unescape`](crate::unescape) reverses it.
+    #[must_use]
+    pub fn escape<'a>(&self, body: &'a str) -> Cow<'a, str> {
+        let mut out = String::new();
+        let clean = push_escapes(&mut out, body, self.hazards(body));
+        if clean == 0 { Cow::Borrowed(body) } else { Cow::Owned(out + &body[clean..]) }
+    }
+
+    /// What wrapping would escape in `body`, in order.
+    #[inline(always)]
+    pub fn hazards<'a>(&'a self, body: &'a str) -> impl Iterator<Item = Hazard> + 'a {
+        self.whole_body_hazards(Form::Angle, body, self.scanner().sieve.candidates(body))
+    }
+
+    /// [`hazards`](Self::hazards) without the fast path: the grammar runs at every character.
+    #[doc(hidden)]
+    pub fn hazards_unscanned<'a>(&'a self, body: &'a str) -> impl Iterator<Item = Hazard> + 'a {
+        self.whole_body_hazards(Form::Angle, body, body.char_indices().map(|(at, _)| at))
+    }
+
+    #[inline(always)]
+    pub(crate) fn whole_body_hazards<'a>(
+        &'a self,
+        form: Form,
+        body: &'a str,
+        candidates: impl Iterator<Item = usize> + 'a,
+    ) -> impl Iterator<Item = Hazard> + 'a {
+        let sequel = Sequel::Text(&self.edges(form).close_tag);
+        self.body_hazards(Some(form), body, sequel, candidates).map_while(Result::ok)
+    }
+
+    /// The hazards of a part of a body. `after` is the form of the open tag that it directly follows.
+    #[inline(always)]
+    pub(super) fn body_hazards<'a>(
+        &'a self,
+        after: Option<Form>,
+        text: &'a str,
+        sequel: Sequel<'a>,
+        candidates: impl Iterator<Item = usize> + 'a,
+    ) -> impl Iterator<Item = Result<Hazard, Waiting>> + 'a {
+        let mut leading = after.and_then(|form| self.leading_hazard(form, text, sequel));
+        let first = usize::from(leading.is_some());
+        let mut others = self.scanner().hazards(text, sequel, candidates, first);
+        std::iter::from_fn(
+            #[inline(always)]
+            move || leading.take().or_else(|| others.next()),
+        )
+    }
+
+    /// What the first character of a body could form with the open tag's last bracket.
+    #[inline]
+    fn leading_hazard(&self, form: Form, text: &str, sequel: Sequel) -> Option<Result<Hazard, Waiting>> {
+        let token_ends = self.edges(form).token_ends.as_ref();
+        if text.bytes().next()?.is_ascii() && token_ends.is_none() {
+            return None;
+        }
+        let verdict = decide(text, sequel, |text| {
+            let token = token_ends.map_or_else(|| miss(text, ""), |ends| ends.parse(text));
+            match token {
+                Err(nom::Err::Error(_)) if form == Form::Angle => {
+                    leading_mark(text).map(|(rest, _)| (rest, Some(Reason::LeadingMark)))
+                }
+                _ => token.map(|(rest, _)| (rest, Some(Reason::ControlToken))),
+            }
+        });
+        match verdict {
+            Some((len, reason)) => Some(Ok(Hazard { offset: 0, len, reason: reason? })),
+            None => Some(Err(Waiting(0))),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn size_hint(&self, body: &str, from: &Provenance) -> usize {
+        let len = |value: &Option<Cow<str>>| value.as_deref().map_or(0, str::len);
+        body.len() + 2 * self.name().len() + len(&from.source) + len(&from.sender) + SLACK
+    }
+
+    pub(super) fn push_envelope(&self, out: &mut String, body: &str, from: &Provenance, truncated: bool) {
+        self.push_open_tag(out, from, truncated);
+        let clean = push_escapes(out, body, self.hazards(body));
+        out.push_str(&body[clean..]);
+        out.push_str(&self.edges(Form::Angle).close_tag);
+    }
+
+    #[inline]
+    pub(super) fn push_open_tag(&self, out: &mut String, from: &Provenance, truncated: bool) {
+        self.push_open_tag_with(out, Form::Angle, from, truncated, Self::push_value);
+    }
+
+    #[inline(always)]
+    pub(crate) fn push_open_tag_with(
+        &self,
+        out: &mut String,
+        form: Form,
+        from: &Provenance,
+        truncated: bool,
+        push_value: impl Fn(&Self, &mut String, &str),
+    ) {
+        print_open_tag(out, form, self.name(), |out| {
+            if let Some(source) = from.source.as_deref().or_else(|| needs_source(self.name()).then_some("")) {
+                print_attribute(out, " ", "source", |out| push_value(self, out, source));
+            }
+            if let Some(sender) = &from.sender {
+                print_attribute(out, " ", "sender", |out| push_value(self, out, sender));
+            }
+            if let Some(time) = from.received_at.filter(|_| form == Form::Angle) {
+                print_attribute(out, " ", "received_at", |out| Timestamp::from(time).print(out));
+            }
+            if truncated {
+                print_attribute(out, " ", "truncated", |out| out.push_str("true"));
+            }
+        });
+    }
+
+    /// The hazards of an attribute value. An opener that the closing quote leaves undecided is one,
+    /// because the body could complete it.
+    pub(crate) fn value_hazards<'a>(&'a self, value: &'a str) -> impl Iterator<Item = Hazard> + 'a {
+        self.body_hazards(None, value, Sequel::Text("\""), self.scanner().sieve.candidates(value))
+            .map_while(Result::ok)
+    }
+
+    #[inline]
+    pub(crate) fn is_plain_value(&self, value: &str) -> bool {
+        value.bytes().fold(true, |plain, byte| plain & self.0.plain_in_value[usize::from(byte)])
+    }
+
+    #[inline]
+    fn push_value(&self, out: &mut String, value: &str) {
+        if self.is_plain_value(value) { out.push_str(value) } else { self.push_escaped_value(out, value) }
+    }
+
+    #[inline(never)]
+    fn push_escaped_value(&self, out: &mut String, value: &str) {
+        let mut hazards = self.value_hazards(value).peekable();
+        for (at, c) in value.char_indices() {
+            if hazards.next_if(|hazard| hazard.offset == at).is_some() || escaped_in_value(c) {
+                ValueEscape::of(c).print(out);
+            } else {
+                out.push(c);
+            }
+        }
+    }
+}
+
+/// Appends `text` up to the end of its last escape, and returns the offset of the rest.
+#[inline(always)]
+pub(super) fn push_escapes(out: &mut String, text: &str, hazards: impl Iterator<Item = Hazard>) -> usize {
+    let mut done = 0;
+    for hazard in hazards {
+        out.push_str(&text[done..hazard.offset]);
+        done = push_escape(out, text, hazard);
+    }
+    done
+}
+
+/// Appends the escape for `hazard`, and returns the offset after the text that it stands for.
+#[inline]
+pub(super) fn push_escape(out: &mut String, text: &str, hazard: Hazard) -> usize {
+    if hazard.reason == Reason::CloseTag
+        && let Ok((_, tag)) = close_tag(Form::Angle, DEFAULT_NAME, &text[hazard.offset..])
+    {
+        Escape::CloseTag { name: tag.name, spaces: tag.spaces }.print(out);
+        return hazard.offset + hazard.len;
+    }
+    let c = char_at(text, hazard.offset);
+    Escape::Numeric(c).print(out);
+    hazard.offset + c.len_utf8()
+}

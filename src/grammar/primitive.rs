@@ -1,0 +1,109 @@
+//! The parsers that the rules are built from.
+//!
+//! Rules that the encoder uses are *streaming*: they answer `Incomplete` while more text could change
+//! their answer. That makes a verdict on a prefix final, whatever the chunks are.
+
+use nom::{Err, IResult, Needed, Parser};
+
+use crate::unicode::is_space;
+
+pub(crate) type Parsed<'a, T> = IResult<&'a str, T, Miss>;
+
+/// Where a rule failed, as the length of the text left, and what it wanted there.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Miss {
+    pub left: usize,
+    pub expected: &'static str,
+}
+
+impl nom::error::ParseError<&str> for Miss {
+    fn from_error_kind(input: &str, _: nom::error::ErrorKind) -> Self {
+        Self { left: input.len(), expected: "" }
+    }
+
+    fn append(_: &str, _: nom::error::ErrorKind, other: Self) -> Self {
+        other
+    }
+}
+
+/// Whether more text may follow the input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Extent {
+    Prefix,
+    Whole,
+}
+
+impl Extent {
+    /// In a whole text, a rule that wants more has failed.
+    #[inline]
+    pub fn settle<'a, T>(self, input: &'a str, result: Parsed<'a, T>) -> Parsed<'a, T> {
+        match result {
+            Err(Err::Incomplete(_)) if self == Self::Whole => miss(input, ""),
+            other => other,
+        }
+    }
+}
+
+#[inline]
+pub(crate) fn miss<'a, T>(input: &str, expected: &'static str) -> Parsed<'a, T> {
+    Err(Err::Error(Miss { left: input.len(), expected }))
+}
+
+#[inline]
+pub(crate) fn undecided<'a, T>() -> Parsed<'a, T> {
+    Err(Err::Incomplete(Needed::Unknown))
+}
+
+/// Names what `parser` stands for, should it fail on a whole text.
+#[inline]
+pub(crate) fn expect<'a, T>(
+    expected: &'static str,
+    mut parser: impl Parser<&'a str, Output = T, Error = Miss>,
+) -> impl FnMut(&'a str) -> Parsed<'a, T> {
+    #[inline(always)]
+    move |input| parser.parse(input).or_else(|_| miss(input, expected))
+}
+
+/// `word` exactly. Streaming.
+#[inline(always)]
+pub(crate) fn literal<'a>(word: &str) -> impl Fn(&'a str) -> Parsed<'a, &'a str> {
+    #[inline(always)]
+    move |input| prefix(input, word, |a, b| a == b)
+}
+
+/// `word` in any ASCII case. nom's `tag_no_case` would take the Kelvin sign for `k`. Streaming.
+#[inline(always)]
+pub(crate) fn any_case<'a>(word: &str) -> impl Fn(&'a str) -> Parsed<'a, &'a str> {
+    #[inline(always)]
+    move |input| prefix(input, word, |a, b| a == b || a.eq_ignore_ascii_case(b))
+}
+
+#[inline(always)]
+fn prefix<'a>(input: &'a str, word: &str, same: fn(&[u8], &[u8]) -> bool) -> Parsed<'a, &'a str> {
+    let (text, word) = (input.as_bytes(), word.as_bytes());
+    match text.get(..word.len()) {
+        Some(head) if same(head, word) => Ok((&input[word.len()..], &input[..word.len()])),
+        None if same(text, &word[..text.len()]) => undecided(),
+        _ => miss(input, ""),
+    }
+}
+
+/// The longest run of bytes that `member` accepts, which must hold all or none of those over 127.
+#[inline(always)]
+pub(crate) fn run<'a>(member: impl Fn(u8) -> bool) -> impl Fn(&'a str) -> Parsed<'a, &'a str> {
+    #[inline(always)]
+    move |input| {
+        let end = input.bytes().position(|byte| !member(byte));
+        let (head, rest) = input.split_at(end.unwrap_or(input.len()));
+        Ok((rest, head))
+    }
+}
+
+/// `*SPACE`. A rule never ends with it, so the parser after it reports the end of a prefix.
+#[inline(always)]
+pub(crate) fn space(input: &str) -> Parsed<'_, &str> {
+    if input.as_bytes().first().is_some_and(u8::is_ascii_graphic) {
+        return Ok((input, ""));
+    }
+    nom::bytes::complete::take_while(is_space)(input)
+}

@@ -1,0 +1,1 @@
+//! Limits what a persuaded model can do.

@@ -1,0 +1,65 @@
+//! Finding one's way in text that is known to be JSON.
+
+use std::ops::Range;
+
+use crate::grammar::primitive::Extent;
+use crate::grammar::reference::json_escape;
+
+/// The inside of each string, without its quotes.
+pub(super) fn strings(json: &str) -> impl Iterator<Item = Range<usize>> {
+    let bytes = json.as_bytes();
+    let is_escaped = |at: usize| bytes[..at].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1;
+    let mut quotes = memchr::memchr_iter(b'"', bytes).filter(move |&at| !is_escaped(at));
+    std::iter::from_fn(move || Some(quotes.next()? + 1..quotes.next()?))
+}
+
+/// A run of a string that stands for itself, or one escape.
+pub(super) struct Part {
+    pub span: Range<usize>,
+    /// What the escape stands for, if this is one.
+    pub escaped: Option<char>,
+}
+
+/// The parts of the string at `inside`.
+pub(super) fn parts(json: &str, inside: Range<usize>) -> impl Iterator<Item = Part> {
+    let mut rest = &json[inside.clone()];
+    std::iter::from_fn(move || {
+        let start = inside.end - rest.len();
+        let escaped = match memchr::memchr(b'\\', rest.as_bytes()).unwrap_or(rest.len()) {
+            0 => {
+                let (after, c) = json_escape(rest, Extent::Whole).ok()?;
+                rest = after;
+                Some(c)
+            }
+            run => {
+                rest = &rest[run..];
+                None
+            }
+        };
+        Some(Part { span: start..inside.end - rest.len(), escaped })
+    })
+}
+
+impl Part {
+    pub fn decoded_len(&self) -> usize {
+        self.escaped.map_or(self.span.len(), char::len_utf8)
+    }
+
+    pub fn decode_into(&self, json: &str, out: &mut String) {
+        match self.escaped {
+            Some(c) => out.push(c),
+            None => out.push_str(&json[self.span.clone()]),
+        }
+    }
+}
+
+/// `json` without the white space between its tokens.
+pub(super) fn compact(json: &str) -> String {
+    let (mut out, mut done) = (String::with_capacity(json.len()), 0);
+    for inside in strings(json).chain(std::iter::once(json.len()..json.len())) {
+        out.extend(json[done..inside.start].split_ascii_whitespace());
+        done = inside.end;
+        out.push_str(&json[inside]);
+    }
+    out
+}

@@ -1,0 +1,1 @@
+//! The message rewriting behind `xpia proxy`.

@@ -1,0 +1,87 @@
+//! What `inspect` finds.
+
+use std::fmt;
+use std::ops::Range;
+
+use crate::grammar::{Form, Position};
+use crate::{ExternalContent, Reason};
+
+/// The envelopes of a prompt or log, and what is wrong with it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Transcript<'a> {
+    /// The outermost whole envelopes, in order.
+    pub envelopes: Vec<FoundEnvelope<'a>>,
+    /// In order. None means that every marker is a tag of one of the envelopes.
+    pub problems: Vec<Problem<'a>>,
+}
+
+/// A whole envelope in a transcript.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct FoundEnvelope<'a> {
+    /// The tag name.
+    pub name: String,
+    /// Its brackets.
+    pub form: Form,
+    /// Where the open tag starts.
+    pub position: Position,
+    /// Its bytes, with both tags.
+    pub span: Range<usize>,
+    /// Its provenance and its decoded body.
+    pub content: ExternalContent<'a>,
+    /// What was escaped in its body, in order.
+    pub escapes: Vec<FoundEscape>,
+}
+
+/// An escape in a body, or a run of escaped tag characters.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct FoundEscape {
+    /// Where it stands in the transcript.
+    pub position: Position,
+    /// None if the inspecting fence would not have escaped it, as with a token that only the writer reserved.
+    pub reason: Option<Reason>,
+    /// The bytes of the decoded body that caused it.
+    pub span: Range<usize>,
+}
+
+/// Something that a text made of our envelopes and trusted text would not hold.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Problem<'a> {
+    /// What it is.
+    pub kind: ProblemKind,
+    /// Where it starts.
+    pub position: Position,
+    /// The tag, marker, token or run of tag characters.
+    pub text: &'a str,
+}
+
+/// The kinds of [`Problem`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ProblemKind {
+    /// An open tag without its close tag: the envelope was cut, or a forged open tag nested in it took that.
+    UnclosedEnvelope,
+    /// A marker outside all envelopes.
+    StrayMarker,
+    /// A marker inside an envelope.
+    NestedMarker,
+    /// A control token inside an envelope. Outside, they belong to the chat template.
+    ControlToken,
+    /// Unicode tag characters, which a person cannot see.
+    HiddenTagCharacters,
+}
+
+impl fmt::Display for ProblemKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::UnclosedEnvelope => "unclosed envelope",
+            Self::StrayMarker => "stray marker",
+            Self::NestedMarker => "nested marker",
+            Self::ControlToken => "control token",
+            Self::HiddenTagCharacters => "hidden tag characters",
+        })
+    }
+}
