@@ -1,0 +1,46 @@
+//! The `xpia` command: a thin front on the library.
+
+mod failure;
+mod input;
+mod inspect;
+mod output;
+mod strip;
+mod system_prompt;
+mod tags;
+mod unwrap;
+mod wrap;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use failure::Failure;
+
+/// Puts untrusted text in an envelope that it cannot break out of, before a language model reads it.
+#[derive(Parser)]
+#[command(name = "xpia", version)]
+#[command(
+    after_help = "Exit status: 0 for success, 1 for refused input or findings, 2 for usage or I/O errors."
+)]
+enum Command {
+    /// Put text in an envelope
+    Wrap(wrap::Args),
+    /// Give back the body of one envelope
+    Unwrap(unwrap::Args),
+    /// List the envelopes in a prompt or log, and what is wrong around them
+    Inspect(inspect::Args),
+    /// Replace each whole envelope in a text by its body
+    Strip(strip::Args),
+    /// Print a paragraph that tells a model what an envelope is
+    SystemPrompt(system_prompt::Args),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Wrap(args) => wrap::run(args),
+        Command::Unwrap(args) => unwrap::run(args),
+        Command::Inspect(args) => inspect::run(args),
+        Command::Strip(args) => strip::run(args),
+        Command::SystemPrompt(args) => system_prompt::run(args),
+    };
+    outcome.unwrap_or_else(Failure::report)
+}
