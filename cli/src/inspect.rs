@@ -54,7 +54,7 @@ fn cause<'a>(envelope: &'a FoundEnvelope, escape: &FoundEscape) -> &'a str {
 }
 
 /// Tag characters are shown as the ASCII that they hide.
-fn excerpt(text: &str) -> String {
+pub fn excerpt(text: &str) -> String {
     let hidden =
         |c: char| u8::try_from(u32::from(c).checked_sub(0xE0000)?).ok().filter(u8::is_ascii).map(char::from);
     let start = text.chars().take(EXCERPT);

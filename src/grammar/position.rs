@@ -20,12 +20,14 @@ impl Position {
     /// The place of byte `offset` of `text`, or of the character that holds it.
     #[must_use]
     pub fn of(text: &str, offset: usize) -> Self {
-        Self::START.advance(text, text.floor_char_boundary(offset))
+        Self::START.advance(text, offset)
     }
 
-    /// Counts only the text between the two places, so that a walk through a long line stays linear.
-    pub(crate) fn advance(self, text: &str, offset: usize) -> Self {
-        let mut between = &text[self.offset..offset];
+    /// Like [`of`](Self::of), counting on from this place, so that a walk through a text stays linear.
+    #[must_use]
+    pub fn advance(self, text: &str, offset: usize) -> Self {
+        let offset = text.floor_char_boundary(offset);
+        let Some(mut between) = text.get(self.offset..offset) else { return Self::of(text, offset) };
         if self.offset == 0 {
             between = between.strip_prefix('\u{FEFF}').unwrap_or(between);
         }

@@ -5,7 +5,6 @@ use std::sync::LazyLock;
 use htmlize::{ENTITIES, ENTITY_MAX_LENGTH};
 use nom::Parser;
 use nom::branch::alt;
-use nom::bytes::streaming::take_while_m_n;
 use nom::character::streaming::anychar;
 use nom::combinator::{map_opt, verify};
 use nom::sequence::preceded;
@@ -92,6 +91,7 @@ pub(crate) fn json_escape(input: &str, extent: Extent) -> Parsed<'_, char> {
 
 /// `unit = "\u" 4HEXDIG`. Streaming.
 fn unit(input: &str) -> Parsed<'_, u16> {
-    let digits = preceded(literal("\\u"), take_while_m_n(4, 4, |c: char| c.is_ascii_hexdigit()));
-    map_opt(digits, |digits| u16::from_str_radix(digits, 16).ok()).parse(input)
+    let hex = || map_opt(anychar, |c| c.to_digit(16));
+    let (rest, (a, b, c, d)) = preceded(literal("\\u"), (hex(), hex(), hex(), hex())).parse(input)?;
+    Ok((rest, (a << 12 | b << 8 | c << 4 | d) as u16))
 }

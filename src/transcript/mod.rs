@@ -35,7 +35,7 @@ impl Fence {
         for item in items(&outline(self, text)) {
             match item {
                 Item::Loose(mark) => match mark.kind {
-                    Kind::ControlToken => {}
+                    Kind::ControlToken | Kind::Ordinary => {}
                     Kind::TagCharacters => report(mark, ProblemKind::HiddenTagCharacters),
                     Kind::CloseTag { .. } | Kind::Marker => report(mark, ProblemKind::StrayMarker),
                     Kind::OpenTag { .. } => {
@@ -48,7 +48,9 @@ impl Fence {
                     if std::mem::take(&mut after_unclosed) {
                         report(&Mark { span: open.clone(), kind: Kind::Marker }, ProblemKind::NestedMarker);
                     }
-                    inner.iter().for_each(|mark| report(mark, nested_problem(mark)));
+                    for mark in inner {
+                        nested_problem(mark).into_iter().for_each(|kind| report(mark, kind));
+                    }
                     envelope_cursor = envelope_cursor.advance(text, open.start);
                     transcript.envelopes.push(self.describe(
                         text,
@@ -120,11 +122,12 @@ impl Fence {
     }
 }
 
-fn nested_problem(mark: &Mark) -> ProblemKind {
+fn nested_problem(mark: &Mark) -> Option<ProblemKind> {
     match mark.kind {
-        Kind::TagCharacters => ProblemKind::HiddenTagCharacters,
-        Kind::ControlToken => ProblemKind::ControlToken,
-        _ => ProblemKind::NestedMarker,
+        Kind::Ordinary => None,
+        Kind::TagCharacters => Some(ProblemKind::HiddenTagCharacters),
+        Kind::ControlToken => Some(ProblemKind::ControlToken),
+        Kind::OpenTag { .. } | Kind::CloseTag { .. } | Kind::Marker => Some(ProblemKind::NestedMarker),
     }
 }
 

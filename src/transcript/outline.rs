@@ -27,6 +27,7 @@ pub(super) enum Kind<'f> {
     Marker,
     ControlToken,
     TagCharacters,
+    Ordinary,
 }
 
 /// All marks, in order, with each open tag paired to its close tag.
@@ -36,9 +37,17 @@ pub(super) fn outline<'f>(fence: &'f Fence, text: &str) -> Vec<Mark<'f>> {
     let mut unclosed: HashMap<(Form, &str), Vec<usize>> = HashMap::new();
     let mut resume = 0;
     for at in fence.scanner().sieve.candidates(text) {
-        let Some((rest, reason)) =
-            fence.scanner().rules.hazard(&text[at..], Extent::Whole).ok().filter(|_| at >= resume)
-        else {
+        if at < resume {
+            continue;
+        }
+        let Ok((rest, reason)) = fence.scanner().rules.hazard(&text[at..], Extent::Whole) else {
+            // `[data]` is ordinary text, unless it turns out to open a whole envelope.
+            if fence.phrases().count() < fence.names().len()
+                && let Some(Mark { span, kind: Kind::OpenTag { name, .. } }) = tag(fence, text, at)
+            {
+                unclosed.entry((Form::Bracket, name)).or_default().push(marks.len());
+                marks.push(Mark { span, kind: Kind::Ordinary });
+            }
             continue;
         };
         let end = text.len() - rest.len();

@@ -51,6 +51,8 @@ pub fn all() -> Vec<(char, Class)> {
             others.extend(twins[&legacy].iter().filter_map(|twin| reading(twin)));
             others.extend(shared.get(&legacy).into_iter().flatten().cloned());
         }
+        // The skeleton of `%` holds a slash, but nobody reads `<% name %>` as a close tag.
+        others.retain(|other| !c.is_ascii() || other.bytes().all(|s| s.is_ascii_alphanumeric()));
         let is_gap = |text: &str| !text.contains(|s: char| s.is_ascii_alphanumeric() || s == '?');
         others.retain(|other| *other != itself && !(other == "." && is_gap(&itself)));
         Class { role, readings: [itself].into_iter().chain(others).collect() }
@@ -86,7 +88,7 @@ fn shared_letters(twins: &BTreeMap<char, BTreeSet<String>>) -> BTreeMap<char, BT
 }
 
 fn role(c: char, twins: &BTreeSet<String>) -> Role {
-    let looks_like = |start: &str| twins.iter().any(|twin| twin.starts_with(start));
+    let looks_like = |edge: &str| twins.iter().any(|twin| twin.starts_with(edge) || twin.ends_with(edge));
     let name = name(c);
     let named =
         |shapes: &[&str]| !name.starts_with("TAG ") && shapes.iter().any(|shape| name.contains(shape));

@@ -32,11 +32,12 @@ pub fn name(c: char) -> String {
 
 /// What NFKC, a change of case or the UTS #39 skeleton makes of `text`.
 pub fn one_step(text: &str) -> [String; 5] {
+    let (cases, root) = (CaseMapper::new(), "und".parse().expect("the root locale"));
     [
         ComposingNormalizer::new_nfkc().normalize(text).into_owned(),
-        text.to_lowercase(),
-        text.to_uppercase(),
-        CaseMapper::new().fold_string(text).into_owned(),
+        cases.lowercase_to_string(text, &root).into_owned(),
+        cases.uppercase_to_string(text, &root).into_owned(),
+        cases.fold_string(text).into_owned(),
         unicode_security::skeleton(text).collect(),
     ]
 }
