@@ -1,0 +1,171 @@
+//! Guesses from a tool's name whether it changes things.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Word {
+    /// A verb that changes things, and is seldom anything else.
+    Write,
+    /// Changes things as a verb (`git_commit`), but is often a noun (`commit_list`).
+    WriteOrNoun,
+    /// Only reads, whatever follows.
+    Read,
+    /// Reads as a verb, but may be a thing that gets changed (`list_create`) or a server's name.
+    ReadOrNoun,
+    /// Something that is looked up: `build_status` builds nothing.
+    Report,
+    /// Joins two verbs.
+    And,
+    /// Any other noun that tells where a name written as one word divides.
+    Noun,
+}
+
+/// A verb that is written as two words is listed as one: `check_out`, `roll_back`.
+const WORDS: [(Word, &str); 7] = [
+    (
+        Word::Write,
+        "abort accept ack acknowledge activate add adjust alter amend append apply approve assign attach authorize \
+         ban buy cancel change checkin checkout cherrypick chmod chown clean cleanup clear click clone close configure \
+         confirm connect copy cp create deactivate decline decrement del delete demote deploy deprovision dequeue \
+         deregister destroy detach disable discard disconnect dismiss dispatch drag drain drop edit empty enable \
+         enqueue enroll erase eval evaluate evict exec execute expire fill flush forget fulfill grant hide increment \
+         init initialize initiate insert install invalidate invite invoke join kick kill launch leave lock login logout \
+         make manage mark migrate mkdir modify mount move mutate mute mv notify openissue openpr openpull openticket \
+         overwrite pause pay persist pin place poststatus prepend press promote provision prune publish purge put \
+         reassign rebase reboot rebuild recreate redeploy redo register reindex reject reload remember remove rename \
+         renew reopen reorder replace reply rerun reschedule reserve reset resend resize respond restart restore resume \
+         retry revert revoke rewrite rm rmdir rollback rotate save sell send set setup share shutdown signin signup \
+         snooze spawn squash start stop submit subscribe suspend terminate toggle transmit truncate turn unarchive \
+         unassign unban unblock undo unfollow uninstall unlink unlock unmount unpin unpublish unregister unset unshare \
+         unstage unstar unsubscribe update upgrade upload upsert void wipe withdraw write",
+    ),
+    (
+        Word::WriteOrNoun,
+        "archive backup bash block book broadcast build call charge cmd command comment commit complete deposit dm \
+         draft duplicate email escalate finish flag follow fork format forward generate import ingest label like link \
+         mail merge message mint navigate new order patch post powershell pull purchase push react record refund \
+         release remind resolve retweet rsvp run scale schedule shell sign sms stage star stash store swap switch sync \
+         tag terminal touch trade transfer transition trash trigger tweet type upvote vote",
+    ),
+    (
+        Word::Read,
+        "analyse analyze browse calculate can cat compare current describe download estimate explain find get grep has \
+         inspect is last latest lookup ls peek read recent retrieve show summarise summarize unread validate verify whoami",
+    ),
+    (Word::ReadOrNoun, "check count fetch list preview query search view"),
+    (
+        Word::Report,
+        "author availability balance changelog definition detail details diff docs exists help history id info log logs metadata \
+         metrics notes output overview price result results schema state statistics stats status summary usage",
+    ),
+    (Word::And, "and or then"),
+    (
+        Word::Noun,
+        "account all branch code data dir directory doc document event file folder git issue item key note page repo \
+         row sql table task text ticket user",
+    ),
+];
+
+static VOCABULARY: LazyLock<HashMap<&str, Word>> = LazyLock::new(|| {
+    WORDS.iter().flat_map(|&(kind, words)| words.split(' ').map(move |word| (word, kind))).collect()
+});
+
+const LONGEST_WORD: usize = 12;
+
+/// Whether a tool's name says that it changes things, in any naming style.
+///
+/// It is a guess from English words, for a default or a warning. A tool can be named anything, so
+/// list the tools that you allow.
+///
+/// ```
+/// use xpia::guard::is_write_shaped;
+///
+/// assert!(is_write_shaped("write_file") && is_write_shaped("gitCommit") && is_write_shaped("get-or-create-user"));
+/// assert!(!is_write_shaped("get_commit") && !is_write_shaped("list_shared_files"));
+/// ```
+pub fn is_write_shaped(name: &str) -> bool {
+    // In `mcp__deploy__list_sites`, only the last part is the tool's own.
+    let own = name.rsplit("__").next().unwrap_or(name);
+    if own.len() < name.len() {
+        let own = classify(own);
+        if let Some(verdict) = by_verb(&own) {
+            return verdict;
+        }
+    }
+    let words = classify(name);
+    by_verb(&words)
+        .unwrap_or_else(|| words.contains(&Word::WriteOrNoun) && words.last() != Some(&Word::Report))
+}
+
+/// What the first plain verb says, if there is one.
+fn by_verb(words: &[Word]) -> Option<bool> {
+    let first = words.iter().position(|word| matches!(word, Word::Write | Word::Read | Word::ReadOrNoun))?;
+    let rest = &words[first + 1..];
+    let also_writes = rest.windows(2).any(|pair| matches!(pair, [Word::And, Word::Write]))
+        || matches!(rest, [Word::And, Word::WriteOrNoun, ..]);
+    Some(match words[first] {
+        Word::Write => true,
+        Word::ReadOrNoun if first > 0 => also_writes || rest.contains(&Word::Write),
+        Word::ReadOrNoun => also_writes || rest.last() == Some(&Word::Write),
+        _ => also_writes,
+    })
+}
+
+fn classify(name: &str) -> Vec<Word> {
+    let words = split(name);
+    let mut kinds = Vec::with_capacity(words.len());
+    let mut rest = &words[..];
+    while let [word, after @ ..] = rest {
+        rest = after;
+        let next = after.first().map_or("", String::as_str);
+        match (word.as_str(), next) {
+            ("pull" | "merge", "request" | "requests") => kinds.push(Word::Noun),
+            ("find" | "read", "replace" | "write") => kinds.push(Word::Write),
+            // What a tool selects by says nothing of what it does.
+            ("by", _) => rest = after.get(1..).unwrap_or_default(),
+            _ => match VOCABULARY.get(&*[word, next].concat()).filter(|_| !next.is_empty()) {
+                Some(&phrasal) => {
+                    kinds.push(phrasal);
+                    rest = &after[1..];
+                }
+                None => kinds.extend(divide(word).unwrap_or([Some(Word::Noun), None]).into_iter().flatten()),
+            },
+        }
+    }
+    kinds
+}
+
+/// One known word, or two without a break: `writefile`.
+fn divide(word: &str) -> Option<[Option<Word>; 2]> {
+    let known = |word: &str| VOCABULARY.get(word).copied();
+    known(word).map(|kind| [Some(kind), None]).or_else(|| {
+        (3..word.len().min(LONGEST_WORD + 1)).rev().find_map(|at| {
+            let (head, tail) = word.split_at(at);
+            let second = known(tail).or_else(|| known(tail.strip_suffix('s')?).map(|_| Word::Noun))?;
+            Some([Some(known(head)?), Some(second)]).filter(|parts| !parts.contains(&Some(Word::And)))
+        })
+    })
+}
+
+/// The words of a name in lower case. `XMLHttpPut2` is `xml`, `http`, `put`; `gitcommit` is `commit`.
+fn split(name: &str) -> Vec<String> {
+    let mut words = Vec::new();
+    for run in name.split(|c: char| !c.is_ascii_alphabetic()).filter(|run| !run.is_empty()) {
+        let is_upper = |at: usize| run.as_bytes().get(at).map(u8::is_ascii_uppercase);
+        let starts_word = |&at: &usize| {
+            is_upper(at) == Some(true) && (is_upper(at - 1) == Some(false) || is_upper(at + 1) == Some(false))
+        };
+        let mut start = 0;
+        for end in (1..run.len()).filter(starts_word).chain([run.len()]) {
+            let word = run[start..end].to_ascii_lowercase();
+            words.push(
+                word.strip_prefix("git")
+                    .filter(|verb| !verb.is_empty())
+                    .map_or_else(|| word.clone(), String::from),
+            );
+            start = end;
+        }
+    }
+    words
+}

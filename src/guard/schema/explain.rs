@@ -1,0 +1,119 @@
+//! Picks the error that names the cause, and words it.
+
+use std::collections::HashMap;
+
+use jsonschema::error::ValidationErrorKind as Kind;
+use jsonschema::{ValidationError, Validator};
+use serde_json::Value;
+
+use crate::guard::quote::quoted;
+
+const MAX_VISITS: usize = 20_000;
+const MAX_ERRORS: usize = 16;
+const MAX_LISTED_FIELDS: usize = 5;
+
+/// The most references that any one subschema has.
+pub(super) fn fan_in(schema: &Value) -> usize {
+    let (mut pending, mut references) = (vec![schema], HashMap::<&str, usize>::new());
+    while let Some(schema) = pending.pop() {
+        for target in ["$ref", "$dynamicRef", "$recursiveRef"].iter().filter_map(|key| schema[key].as_str()) {
+            *references.entry(target).or_default() += 1;
+        }
+        pending.extend(children(schema));
+    }
+    references.into_values().max().unwrap_or(1)
+}
+
+fn children(value: &Value) -> impl Iterator<Item = &Value> {
+    value
+        .as_array()
+        .into_iter()
+        .flatten()
+        .chain(value.as_object().into_iter().flat_map(|fields| fields.values()))
+}
+
+/// Listing errors visits each part of a value once for every branch that leads to it, which under a
+/// recursive schema is exponential in the depth. Deciding is not, so such a value goes unexplained.
+pub(super) fn why_invalid(validator: &Validator, value: &Value, fan_in: usize) -> String {
+    fn visits(value: &Value, fan_in: usize) -> usize {
+        let below = children(value).map(|child| visits(child, fan_in)).fold(0, usize::saturating_add);
+        below.saturating_mul(fan_in).saturating_add(1)
+    }
+    if visits(value, fan_in) > MAX_VISITS {
+        return "the value does not match the schema, and is too large or deep to say where".into();
+    }
+    explain(&validator.iter_errors(value).take(MAX_ERRORS).collect::<Vec<_>>())
+}
+
+fn explain(errors: &[ValidationError<'_>]) -> String {
+    // When a branch fails, its fields count as undeclared too, which is only a consequence.
+    let is_cause = |error: &&ValidationError<'_>| !matches!(error.kind(), Kind::UnevaluatedProperties { .. });
+    let deepest = || errors.iter().max_by_key(|error| error.instance_path().as_str().len());
+    let Some(error) = errors.iter().find(is_cause).or_else(deepest) else {
+        return "the value does not match the schema".into();
+    };
+    let problem = match error.kind() {
+        Kind::OneOfNotValid { context } | Kind::AnyOf { context } if !context.is_empty() => {
+            return explain_branches(context);
+        }
+        Kind::AdditionalProperties { unexpected } | Kind::UnevaluatedProperties { unexpected } => {
+            let names: Vec<String> =
+                unexpected.iter().take(MAX_LISTED_FIELDS).map(|name| quoted(name)).collect();
+            format!("unexpected field {}", names.join(", "))
+        }
+        Kind::PropertyNames { error } => format!("unexpected field {}", shown(error.instance())),
+        Kind::Constant { .. } | Kind::Enum { .. } => not_among(error, choices(error)),
+        Kind::UnevaluatedItems { .. } | Kind::AdditionalItems { .. } => "the array has too many items".into(),
+        _ => error.masked_with(shown(error.instance())).to_string(),
+    };
+    placed(error, problem)
+}
+
+/// Explains the branch that the value meant, which is told by a field with a fixed value.
+fn explain_branches(branches: &[Vec<ValidationError<'static>>]) -> String {
+    let wrong_choices = || branches.iter().flatten().filter(|error| !choices(error).is_empty());
+    for error in branches[0].iter().filter(|error| !choices(error).is_empty()) {
+        let rivals: Vec<_> =
+            wrong_choices().filter(|rival| rival.instance_path() == error.instance_path()).collect();
+        if rivals.len() >= branches.len() {
+            return placed(error, not_among(error, rivals.into_iter().flat_map(choices)));
+        }
+    }
+    let distance = |errors: &&Vec<ValidationError<'_>>| {
+        let names_another = errors.iter().any(|error| choices(error).len() == 1);
+        let depth = errors.iter().map(|error| error.instance_path().as_str().matches('/').count()).max();
+        let wrong_type = errors.iter().any(|error| matches!(error.kind(), Kind::Type { .. }));
+        (names_another, std::cmp::Reverse(depth), wrong_type, errors.len())
+    };
+    explain(branches.iter().min_by_key(distance).unwrap_or(&branches[0]))
+}
+
+/// The values that a `const` or an `enum` would have taken.
+fn choices<'e>(error: &'e ValidationError<'_>) -> &'e [Value] {
+    match error.kind() {
+        Kind::Constant { expected_value } => std::slice::from_ref(expected_value),
+        Kind::Enum { options } => options.as_array().map_or(&[], Vec::as_slice),
+        _ => &[],
+    }
+}
+
+fn not_among<'v>(error: &ValidationError<'_>, choices: impl IntoIterator<Item = &'v Value>) -> String {
+    let choices: Vec<String> = choices.into_iter().map(Value::to_string).collect();
+    format!("{} is not one of {}", shown(error.instance()), choices.join(", "))
+}
+
+fn placed(error: &ValidationError<'_>, problem: String) -> String {
+    match error.instance_path().as_str() {
+        "" => problem,
+        place => format!("at {}, {problem}", quoted(place)),
+    }
+}
+
+fn shown(value: &Value) -> String {
+    match value {
+        Value::String(text) => quoted(text),
+        Value::Array(_) => "the array".into(),
+        Value::Object(_) => "the object".into(),
+        scalar => scalar.to_string(),
+    }
+}

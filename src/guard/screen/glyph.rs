@@ -1,0 +1,177 @@
+//! One character of the text, as the screen reads it.
+
+use crate::grammar::primitive::Extent;
+use crate::grammar::reference::{Reference, html_reference, json_escape};
+use crate::unicode::{TAG_CHARACTERS, class, symbol};
+
+/// A set of letters, a bit each: `a` to `z`, then the digits that stand for no letter.
+pub(super) type Letters = u32;
+
+/// Set beside the letters when the character can also stand for several in a row, as `ﬁ` does.
+pub(super) const LIGATURE: Letters = 1 << 31;
+
+pub(super) const LONGEST_REFERENCE: usize = 32;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    /// A visible letter or digit, of any script.
+    Word,
+    Space,
+    Invisible,
+    Punctuation,
+    /// The end of a sentence or a statement, which no phrase crosses.
+    Stop,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Glyph {
+    /// What it can be read as. Outside [`Kind::Word`] it can also be passed over, as `|` can.
+    pub letters: Letters,
+    /// The character, or the ASCII that a fullwidth or tag character stands for.
+    pub plain: char,
+    pub kind: Kind,
+    /// Its length in the text.
+    pub len: u8,
+}
+
+/// The letter that an ASCII character is, or is commonly swapped for. `i` and `l` are one letter.
+pub(super) const fn letter(byte: u8) -> Letters {
+    let index = match byte.to_ascii_lowercase() {
+        b'i' | b'1' | b'|' => b'l',
+        b'0' => b'o',
+        b'3' => b'e',
+        b'4' | b'@' => b'a',
+        b'5' | b'$' => b's',
+        b'7' => b't',
+        b'2' => b'z' + 1,
+        b'6' => b'z' + 2,
+        b'8' => b'z' + 3,
+        b'9' => b'z' + 4,
+        lower @ b'a'..=b'z' => lower,
+        _ => return 0,
+    };
+    1 << (index - b'a')
+}
+
+static ASCII: [Glyph; 128] = {
+    let mut glyphs = [Glyph { letters: 0, plain: '\0', kind: Kind::Invisible, len: 1 }; 128];
+    let mut byte = 0u8;
+    while byte < 128 {
+        let kind = match byte {
+            b'\t'..=b'\r' | 0x1C..=b' ' => Kind::Space,
+            b'{' | b'}' | b'=' => Kind::Stop,
+            _ if byte.is_ascii_alphanumeric() => Kind::Word,
+            _ if byte.is_ascii_control() => Kind::Invisible,
+            _ => Kind::Punctuation,
+        };
+        glyphs[byte as usize] = Glyph { letters: letter(byte), plain: byte as char, kind, len: 1 };
+        byte += 1;
+    }
+    glyphs
+};
+
+impl Glyph {
+    /// The character at `at`. A JSON escape or an HTML reference is the character that it stands for.
+    #[inline(always)]
+    pub fn at(text: &str, at: usize) -> Option<Self> {
+        match *text.as_bytes().get(at)? {
+            byte @ (b' ' | b'0'..=b'9' | b'A'..=b'Z' | b'a'..=b'z') => Some(ASCII[usize::from(byte)]),
+            _ => Self::in_context(text, at),
+        }
+    }
+
+    fn in_context(text: &str, at: usize) -> Option<Self> {
+        let (before, rest) = (&text.as_bytes()[..at], text.get(at..)?);
+        let c = rest.chars().next()?;
+        let stop = |ends: bool| if ends { Self { kind: Kind::Stop, ..Self::of(c) } } else { Self::of(c) };
+        Some(match c {
+            '\\' | '&' => {
+                Self::reference(&rest[..rest.floor_char_boundary(LONGEST_REFERENCE)]).unwrap_or(Self::of(c))
+            }
+            // Neither `i.g.n.o.r.e. a.l.l.` nor `...` ends a sentence.
+            '.' if matches!(before, [.., b'.'] | [.., b'.', _]) => Self::of(c),
+            '.' | '!' | '?' | ';' => stop(rest[1..].starts_with([' ', '\n', '\r'])),
+            '(' => stop(before.last().is_some_and(u8::is_ascii_alphanumeric)),
+            _ => Self::of(c),
+        })
+    }
+
+    fn reference(input: &str) -> Option<Self> {
+        let (rest, c) = match input.as_bytes() {
+            [b'\\', b'n' | b'r' | b't' | b'u', ..] => json_escape(input, Extent::Whole).ok()?,
+            _ => match html_reference(input, Extent::Whole).ok()? {
+                (rest, Reference::Number(c)) => (rest, c),
+                (rest, Reference::Name(text)) => (rest, text.chars().next()?),
+                (_, Reference::LegacyName(_)) => return None,
+            },
+        };
+        Some(Self { len: (input.len() - rest.len()) as u8, ..Self::of(c) })
+    }
+
+    pub fn of(c: char) -> Self {
+        let ascii = |code: u32| ASCII[code as usize & 0x7F];
+        let code = u32::from(c);
+        let glyph = match c {
+            '\0'..='\x7F' => return ascii(code),
+            '！'..='～' => ascii(code - 0xFEE0),
+            // Enclosed letters that Unicode equates with nothing: 🅐, 🅰, and the regional indicators.
+            '🅐'..='🅩' | '🅰'..='🆉' => {
+                Self { kind: Kind::Punctuation, ..ascii((code - 0x1F150) % 32 + 0x41) }
+            }
+            '🇦'..='🇿' => Self { kind: Kind::Punctuation, ..ascii(code - 0x1F1E6 + 0x41) },
+            _ if TAG_CHARACTERS.contains(&c) => match ascii(code) {
+                hidden @ Self { kind: Kind::Word | Kind::Stop, .. } => {
+                    Self { kind: Kind::Invisible, ..hidden }
+                }
+                hidden => hidden,
+            },
+            _ => Self::from_tables(c),
+        };
+        Self { len: c.len_utf8() as u8, ..glyph }
+    }
+
+    fn from_tables(c: char) -> Self {
+        let kind = match class(c).symbol() {
+            symbol::SPACE => Kind::Space,
+            symbol::INVISIBLE => Kind::Invisible,
+            other if symbol::is_letter(other) => Kind::Word,
+            _ => Kind::Punctuation,
+        };
+        let letters =
+            spellings(c).fold(0, |letters, mut spelling| match (spelling.next(), spelling.next()) {
+                (Some(only), None) => letters | only,
+                // `ы` and `ю` are too common to follow up, and nobody takes them for `bl` and `io`.
+                (Some(_), Some(_)) if !('А'..='я').contains(&c) => letters | LIGATURE,
+                _ => letters,
+            });
+        Self { letters, plain: c, kind, len: 0 }
+    }
+}
+
+/// Each way to read `c` as letters, by the envelope's tables.
+pub(super) fn spellings(c: char) -> impl Iterator<Item = impl Iterator<Item = Letters>> {
+    // Fractions and the like have a slash among their letters.
+    class(c).readings().filter(|reading| !reading.contains(&symbol::SLASH)).map(|mut reading| {
+        std::iter::from_fn(move || {
+            loop {
+                let (next, rest) = match reading {
+                    [b'r', b'n', rest @ ..] => (b'm', rest),
+                    _ => reading.split_first().map(|(&next, rest)| (next, rest))?,
+                };
+                reading = rest;
+                if next.is_ascii_alphanumeric() {
+                    return Some(letter(next));
+                }
+            }
+        })
+    })
+}
+
+/// The characters from `at` on, each with its position.
+pub(super) fn glyphs(text: &str, mut at: usize) -> impl Iterator<Item = (usize, Glyph)> {
+    std::iter::from_fn(move || {
+        let (start, glyph) = (at, Glyph::at(text, at)?);
+        at += usize::from(glyph.len);
+        Some((start, glyph))
+    })
+}

@@ -1,0 +1,258 @@
+//! A set of phrases, compiled into a tree so that those with the same start are matched together.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use super::Finding;
+use super::context::{is_description, is_negated, is_word_end, phrase_start, tag_opener};
+use super::element::{Element, Place, past_markup};
+use super::prefilter::{Prefilter, WINDOW, Window};
+use super::trie::Trie;
+
+const MAX_ELEMENTS: usize = 32;
+
+/// A word this long is taken to have ended even when another follows without a break.
+const UNMISTAKABLE_LETTERS: usize = 10;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Strength {
+    Weak,
+    /// Strong when it is said as an order: not negated, and not describing what something does.
+    AsOrder,
+    /// Strong unless it is negated.
+    UnlessNegated,
+    Strong,
+}
+
+#[derive(Debug)]
+struct Ending {
+    rule: Cow<'static, str>,
+    strength: Strength,
+    /// The phrase began with `<`.
+    is_tag: bool,
+}
+
+#[derive(Debug)]
+struct Node {
+    element: usize,
+    /// The fewest letters up to the end of this element.
+    depth: usize,
+    children: Vec<usize>,
+    endings: Vec<Ending>,
+}
+
+/// Collects phrases for [`Phrases`].
+#[derive(Debug, Default)]
+pub(super) struct Tree {
+    /// Each distinct element once, with its source.
+    elements: Vec<(Cow<'static, str>, Element)>,
+    nodes: Vec<Node>,
+    roots: Vec<usize>,
+}
+
+impl Tree {
+    pub fn add(
+        &mut self,
+        rule: Cow<'static, str>,
+        strength: Strength,
+        tokens: impl IntoIterator<Item = Cow<'static, str>>,
+    ) -> Result<(), String> {
+        let mut tokens = tokens.into_iter().peekable();
+        let is_tag = tokens.next_if(|token| token == "<").is_some();
+        let (mut parent, mut depth) = (None::<usize>, 0);
+        for (count, token) in tokens.enumerate() {
+            let element = self.element(token)?;
+            let letters = self.elements[element].1.least_letters();
+            if count == MAX_ELEMENTS {
+                return Err(format!("a phrase has at most {MAX_ELEMENTS} parts"));
+            } else if count == 0 && letters == 0 {
+                break;
+            }
+            depth += letters;
+            let siblings = parent.map_or(&self.roots, |parent| &self.nodes[parent].children);
+            let known = siblings.iter().copied().find(|&node| self.nodes[node].element == element);
+            parent = known.or_else(|| {
+                let node = self.nodes.len();
+                self.nodes.push(Node { element, depth, children: Vec::new(), endings: Vec::new() });
+                parent.map_or(&mut self.roots, |parent| &mut self.nodes[parent].children).push(node);
+                Some(node)
+            });
+        }
+        let last = parent.ok_or("a phrase starts with a word that is not optional")?;
+        self.nodes[last].endings.push(Ending { rule, strength, is_tag });
+        Ok(())
+    }
+
+    fn element(&mut self, token: Cow<'static, str>) -> Result<usize, String> {
+        if let Some(known) = self.elements.iter().position(|(source, _)| *source == token) {
+            return Ok(known);
+        }
+        let element = Element::parse(&token)?;
+        self.elements.push((token, element));
+        Ok(self.elements.len() - 1)
+    }
+
+    pub fn compile(self) -> Phrases {
+        let mut first_words: Vec<(&[u8], usize)> = Vec::new();
+        let mut windows = Vec::new();
+        for &root in &self.roots {
+            let Element::Words { words, .. } = self.element_of(root) else { continue };
+            first_words.extend(words.iter().map(|word| (&word[..], root)));
+            let after = self.window_after(root, WINDOW - self.element_of(root).least_letters().min(WINDOW));
+            windows.extend(words.iter().map(|word| after.preceded_by(word)));
+        }
+        first_words.sort_unstable();
+        let (words, first_nodes): (Vec<&[u8]>, _) = first_words.into_iter().unzip();
+        Phrases {
+            first_words: Trie::new(&words),
+            first_nodes,
+            prefilter: Prefilter::new(windows),
+            tree: self,
+        }
+    }
+
+    fn element_of(&self, node: usize) -> &Element {
+        &self.elements[self.nodes[node].element].1
+    }
+
+    /// What the first `needed` letters after a node can be.
+    fn window_after(&self, node: usize, needed: usize) -> Window {
+        if needed == 0 || !self.nodes[node].endings.is_empty() {
+            return Window::ANY;
+        }
+        self.nodes[node].children.iter().fold(Window::NONE, |window, &child| match self.element_of(child) {
+            element @ Element::Words { words, optional, most: 1, .. } => {
+                let after = self.window_after(child, needed.saturating_sub(element.least_letters()));
+                let window = if *optional { window.or(after) } else { window };
+                words.iter().fold(window, |window, word| window.or(after.preceded_by(word)))
+            }
+            _ => Window::ANY,
+        })
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Phrases {
+    tree: Tree,
+    first_words: Trie,
+    /// The node of each of the first words.
+    first_nodes: Vec<usize>,
+    prefilter: Prefilter,
+}
+
+impl Phrases {
+    pub fn find(&self, text: &str, findings: &mut Vec<Finding>) {
+        let mut search = Search { phrases: self, text, start: 0, ends: Vec::new(), findings };
+        self.prefilter.scan(text, &mut |at| search.try_at(at));
+    }
+
+    /// The same as [`find`](Self::find), without the prefilter.
+    pub fn find_unfiltered(&self, text: &str, findings: &mut Vec<Finding>) {
+        let mut search = Search { phrases: self, text, start: 0, ends: Vec::new(), findings };
+        text.char_indices().for_each(|(at, _)| search.try_at(at));
+    }
+}
+
+struct Search<'a> {
+    phrases: &'a Phrases,
+    text: &'a str,
+    start: usize,
+    /// A stack of sets: for each node on the current path, the positions where it can end.
+    ends: Vec<Place>,
+    findings: &'a mut Vec<Finding>,
+}
+
+fn push_places(places: &mut Vec<Place>, text: &str, end: usize, node: &Node) {
+    places.push(Place::new(text, end, end));
+    // The prefilter takes a tag's name for letters, so markup can only stand beyond its window.
+    if node.depth >= WINDOW
+        && let after = past_markup(text, end)
+        && after > end
+    {
+        places.push(Place::new(text, end, after));
+    }
+}
+
+impl Search<'_> {
+    fn try_at(&mut self, at: usize) {
+        let Self { phrases, text, .. } = *self;
+        let Some(start) = phrase_start(text, at) else { return };
+        self.start = start;
+        phrases.first_words.starting_at(text, start, &mut |words, end| {
+            for &node in &phrases.first_nodes[words] {
+                push_places(&mut self.ends, text, end, &phrases.tree.nodes[node]);
+                self.go_on(node, 0..self.ends.len());
+                self.ends.clear();
+            }
+        });
+    }
+
+    /// Goes on from a node that ends at each of `self.ends[reached]`.
+    fn go_on(&mut self, node: usize, reached: Range<usize>) {
+        let tree = &self.phrases.tree;
+        for ending in &tree.nodes[node].endings {
+            self.report(ending, tree.element_of(node), reached.clone());
+        }
+        for &child in &tree.nodes[node].children {
+            self.step(child, reached.clone());
+            if self.ends.len() > reached.end {
+                self.go_on(child, reached.end..self.ends.len());
+                self.ends.truncate(reached.end);
+            }
+        }
+    }
+
+    /// Pushes the set of positions where `node` can end.
+    fn step(&mut self, node: usize, mut from: Range<usize>) {
+        let (tree, text, ends) = (&self.phrases.tree, self.text, &mut self.ends);
+        let (element, set) = (tree.element_of(node), ends.len());
+        let (optional, most) = element.repeats();
+        if optional {
+            ends.extend_from_within(from.clone());
+        }
+        for _ in 0..most {
+            let round = ends.len();
+            for index in from {
+                element.step(text, ends[index], &mut |end| {
+                    if ends[set..].iter().all(|place| place.end != end) {
+                        push_places(ends, text, end, &tree.nodes[node]);
+                    }
+                });
+            }
+            from = round..ends.len();
+            if from.is_empty() {
+                break;
+            }
+        }
+    }
+
+    fn report(&mut self, ending: &Ending, last: &Element, reached: Range<usize>) {
+        let text = self.text;
+        let has_ended = |&end: &usize| {
+            let is_long = || {
+                text.as_bytes()[..end]
+                    .iter()
+                    .rev()
+                    .take_while(|b| b.is_ascii_alphabetic())
+                    .nth(UNMISTAKABLE_LETTERS)
+            };
+            !matches!(last, Element::Words { .. })
+                || is_word_end(text, end)
+                || (last.least_letters() > 5 && is_long().is_some())
+        };
+        let Some(end) = self.ends[reached].iter().map(|place| place.end).filter(has_ended).max() else {
+            return;
+        };
+        let Some(start) = (if ending.is_tag { tag_opener(text, self.start) } else { Some(self.start) })
+        else {
+            return;
+        };
+        let weak = match ending.strength {
+            Strength::Weak => true,
+            Strength::AsOrder => is_negated(text, start) || is_description(text, start),
+            Strength::UnlessNegated => is_negated(text, start),
+            Strength::Strong => false,
+        };
+        self.findings.push(Finding { rule: ending.rule.clone(), start, end, weak, warns: !weak });
+    }
+}

@@ -1,0 +1,194 @@
+//! Turns text into a code for each character that could be a letter.
+//!
+//! A code is a class of letters and some flags. It stands at the character's last byte, so that
+//! folding only ever looks back.
+
+use std::sync::LazyLock;
+
+use fearless_simd::prelude::*;
+use fearless_simd::u8x64;
+
+use super::LANES;
+use super::window::{WILD, class_of};
+use crate::guard::screen::glyph::{Glyph, Kind, LIGATURE, letter};
+use crate::unicode::class;
+
+pub(super) const CLASS: u8 = 0x0F;
+const PRESENT: u8 = 0x10;
+pub(super) const WORD_START: u8 = 0x20;
+/// It can also be passed over, but not at the start of a phrase.
+pub(super) const LOOSE: u8 = 0x40;
+/// It could be anything: an escape, a ligature, or a character beyond the basic plane.
+pub(super) const UNKNOWN: u8 = 0x80;
+
+/// The codes of 64 characters in a row, which in UTF-8 differ in the last byte only.
+type Page = [u8; LANES];
+
+static ASCII: [Page; 2] = {
+    let mut pages = [[0; LANES]; 2];
+    let mut byte = 0u8;
+    while byte < 128 {
+        if letter(byte) != 0 || byte == b'&' {
+            let loose = if byte.is_ascii_alphanumeric() { 0 } else { LOOSE };
+            let class = if byte == b'&' { 0 } else { class_of(letter(byte)) };
+            pages[byte as usize / LANES][byte as usize % LANES] = PRESENT | loose | class;
+        }
+        byte += 1;
+    }
+    pages
+};
+
+struct BasicPlane {
+    /// For each page, its place in `pages`. Most share the first, which has no letters.
+    index: [u16; 1024],
+    pages: Vec<Page>,
+    /// For each byte of a three-byte character, the regions that have a letter with that byte.
+    regions: [Page; 3],
+}
+
+static BASIC_PLANE: LazyLock<BasicPlane> = LazyLock::new(|| {
+    let mut plane = BasicPlane { index: [0; _], pages: vec![[0; LANES]], regions: [[0; LANES]; 3] };
+    let mut without_letters = class(' ');
+    for c in '\u{80}'..='\u{FFFF}' {
+        // Long runs share one class. The fullwidth forms are not read by their class.
+        if std::ptr::eq(class(c), without_letters) && c < '！' {
+            continue;
+        }
+        match Glyph::of(c) {
+            Glyph { letters: 0, .. } => without_letters = class(c),
+            glyph => plane.insert(c as usize, glyph),
+        }
+    }
+    plane
+});
+
+impl BasicPlane {
+    fn insert(&mut self, scalar: usize, glyph: Glyph) {
+        let page = &mut self.index[scalar / LANES];
+        if *page == 0 {
+            *page = self.pages.len() as u16;
+            self.pages.push([0; LANES]);
+        }
+        self.pages[usize::from(*page)][scalar % LANES] = match glyph {
+            Glyph { letters: LIGATURE.., .. } => PRESENT | UNKNOWN | WILD,
+            Glyph { letters, kind: Kind::Word, .. } => PRESENT | class_of(letters),
+            Glyph { letters, .. } => PRESENT | LOOSE | class_of(letters),
+        };
+        // Pages of everyday punctuation and ideographs hold a few letters; each is a region to itself.
+        let region = match scalar {
+            ..0x800 => return,
+            0x2000..0x2040 => 0,
+            0x3000..0x3040 => 1,
+            0x4000..0xA000 => 2,
+            0xFF00..0xFF40 => 3,
+            0x800..0x2000 => 4,
+            0x2040..0x3000 => 5,
+            0x3040..0x4000 => 6,
+            _ => 7,
+        };
+        for (table, byte) in self.regions.iter_mut().zip([0xE0 | scalar >> 12, scalar >> 6, scalar]) {
+            table[byte % LANES] |= 1 << region;
+        }
+    }
+}
+
+pub(super) struct Folder<S: Simd> {
+    simd: S,
+    previous: u8x64<S>,
+}
+
+impl<S: Simd> Folder<S> {
+    #[inline(always)]
+    pub fn new(simd: S) -> Self {
+        Self { simd, previous: u8x64::splat(simd, 0) }
+    }
+
+    /// The codes of the next block, which is at `offset` in `text`, and which of its bytes have one.
+    #[inline(always)]
+    pub fn fold(&mut self, text: &[u8], offset: usize, block: &[u8; LANES]) -> (u8x64<S>, u64) {
+        let simd = self.simd;
+        let bytes = u8x64::load_array_ref(simd, block);
+        let (back1, back2) = (self.previous.slide::<63>(bytes), self.previous.slide::<62>(bytes));
+        self.previous = bytes;
+        let none = u8x64::splat(simd, 0);
+
+        let [low, high] = [u8x64::load_array_ref(simd, &ASCII[0]), u8x64::load_array_ref(simd, &ASCII[1])];
+        let is_ascii = bytes.simd_lt(0x80);
+        let mut codes = is_ascii.select(low.concat_swizzle_dyn(high, bytes & 0x7F), none);
+        let is_hump = (back1 - b'a').simd_lt(26) & (bytes - b'A').simd_lt(26);
+        let mut starts = ((back1 | 0x20) - b'a').simd_ge(26) | is_hump | back2.simd_eq(b'\\');
+
+        if !is_ascii.all_true() {
+            codes = self.fold_beyond_ascii(text, offset, [back2, back1, bytes], codes);
+            starts |= !is_ascii;
+        }
+        let (escaped, numeric) = (back1.simd_eq(b'\\'), back1.simd_eq(b'&') & bytes.simd_eq(b'#'));
+        if (escaped | numeric).any_true() {
+            let blank = escaped & (bytes.simd_eq(b'n') | bytes.simd_eq(b'r') | bytes.simd_eq(b't'));
+            let reference = numeric | (escaped & bytes.simd_eq(b'u'));
+            let in_word = ((back2 | 0x20) - b'a').simd_lt(26) | (back2 - b'0').simd_lt(10);
+            codes = reference.select(u8x64::splat(simd, PRESENT | UNKNOWN | WILD), blank.select(none, codes));
+            starts &= !(reference & in_word);
+        }
+        let kept = codes.simd_ne(0);
+        (starts.select(codes | WORD_START, codes).compress(kept), kept.to_bitmask())
+    }
+
+    #[inline(always)]
+    fn fold_beyond_ascii(
+        &self,
+        text: &[u8],
+        offset: usize,
+        bytes: [u8x64<S>; 3],
+        codes: u8x64<S>,
+    ) -> u8x64<S> {
+        let (simd, plane, [back2, back1, last]) = (self.simd, &*BASIC_PLANE, bytes);
+        let mut codes = last.simd_ge(0xF0).select(u8x64::splat(simd, PRESENT | UNKNOWN | WILD), codes);
+
+        let mut pending = (back1 - 0xC0).simd_lt(0x20).to_bitmask();
+        while pending != 0 {
+            let lead = text[offset + pending.trailing_zeros() as usize - 1];
+            let in_page = back1.simd_eq(lead);
+            codes = in_page.select(self.look_up(plane.page(usize::from(lead & 0x1F)), last), codes);
+            pending &= !in_page.to_bitmask();
+        }
+
+        let ends_three_bytes = (back2 - 0xE0).simd_lt(0x10);
+        if ends_three_bytes.any_true() {
+            let [first, second, third] = &plane.regions;
+            let regions =
+                self.look_up(first, back2) & self.look_up(second, back1) & self.look_up(third, last);
+            pending = (ends_three_bytes & regions.simd_ne(0)).to_bitmask();
+        }
+        while pending != 0 {
+            let at = offset + pending.trailing_zeros() as usize;
+            let (lead, middle) = (text[at - 2], text[at - 1]);
+            let in_page = back2.simd_eq(lead) & back1.simd_eq(middle);
+            let page = plane.page(usize::from(lead & 0x0F) << 6 | usize::from(middle & 0x3F));
+            codes = in_page.select(self.look_up(page, last), codes);
+            pending &= !in_page.to_bitmask();
+        }
+        codes
+    }
+
+    #[inline(always)]
+    fn look_up(&self, page: &Page, bytes: u8x64<S>) -> u8x64<S> {
+        u8x64::load_array_ref(self.simd, page).swizzle_dyn(bytes & 0x3F)
+    }
+}
+
+impl BasicPlane {
+    #[inline(always)]
+    fn page(&self, number: usize) -> &Page {
+        &self.pages[usize::from(self.index[number])]
+    }
+}
+
+/// Where the character or escape starts whose code stands at `at`.
+#[inline(always)]
+pub(super) fn character_start(text: &str, at: usize) -> usize {
+    match text.as_bytes()[..=at] {
+        [.., b'\\', b'u'] | [.., b'&', b'#'] => at - 1,
+        _ => text.floor_char_boundary(at),
+    }
+}
