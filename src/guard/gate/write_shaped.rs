@@ -87,15 +87,12 @@ const LONGEST_WORD: usize = 12;
 pub fn is_write_shaped(name: &str) -> bool {
     // In `mcp__deploy__list_sites`, only the last part is the tool's own.
     let own = name.rsplit("__").next().unwrap_or(name);
-    if own.len() < name.len() {
-        let own = classify(own);
-        if let Some(verdict) = by_verb(&own) {
-            return verdict;
-        }
-    }
-    let words = classify(name);
-    by_verb(&words)
-        .unwrap_or_else(|| words.contains(&Word::WriteOrNoun) && words.last() != Some(&Word::Report))
+    let words = classify(own);
+    let writes_as_noun = || words.contains(&Word::WriteOrNoun) && words.last() != Some(&Word::Report);
+    by_verb(&words).unwrap_or_else(|| {
+        let has_other_parts = own.len() < name.len() && !name.starts_with("mcp__");
+        has_other_parts.then(|| by_verb(&classify(name))).flatten().unwrap_or_else(writes_as_noun)
+    })
 }
 
 /// What the first plain verb says, if there is one.
@@ -122,6 +119,8 @@ fn classify(name: &str) -> Vec<Word> {
         match (word.as_str(), next) {
             ("pull" | "merge", "request" | "requests") => kinds.push(Word::Noun),
             ("find" | "read", "replace" | "write") => kinds.push(Word::Write),
+            // What is left of a version, such as `v2`.
+            ("v", _) => {}
             // What a tool selects by says nothing of what it does.
             ("by", _) => rest = after.get(1..).unwrap_or_default(),
             _ => match VOCABULARY.get(&*[word, next].concat()).filter(|_| !next.is_empty()) {
