@@ -1,0 +1,28 @@
+//! `xpia action`
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use xpia::Visible;
+use xpia::guard::{Actions, MAX_REPLY_BYTES};
+
+use crate::Failure;
+use crate::input::{Input, read_settings};
+use crate::output::emit;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A JSON Schema of the allowed actions; its objects are closed unless it says otherwise
+    #[arg(long, value_name = "FILE")]
+    schema: PathBuf,
+    #[command(flatten)]
+    input: Input,
+}
+
+pub fn run(args: Args) -> Result<ExitCode, Failure> {
+    let actions = Actions::from_json(&read_settings(&args.schema)?)
+        .map_err(|error| Failure::usage(format!("{}: {error}", Visible(&args.schema.to_string_lossy()))))?;
+    let action = actions.parse(&args.input.read_past(MAX_REPLY_BYTES)?).map_err(Failure::refused)?;
+    emit(&format!("{action}\n"))?;
+    Ok(ExitCode::SUCCESS)
+}
