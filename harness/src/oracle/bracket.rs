@@ -1,0 +1,53 @@
+//! The bracket form and plain channel fields.
+
+use xpia::grammar::BracketEnvelope;
+
+use crate::case::{Input, Origin, Setting};
+use crate::judge::{self, Bound, tokens};
+use crate::laws::{self, Parts};
+
+/// No number of decodings brings out a bracket or a marker, and harmless text is left alone.
+pub fn bracket_form(data: &[u8]) {
+    let mut input = Input::new(data);
+    let (text, setting) = input.body_and_setting();
+    let (value, body) = text.split_at(text.floor_char_boundary(input.below(text.len() + 1)));
+    let origin = Origin { sender: Some(value.to_owned()), ..input.origin(&setting) };
+    let wrapped = setting.fence.wrap_for_channel(body, &origin.provenance());
+    laws::survives_decoding(&setting, &origin, &wrapped);
+
+    let (tree, rest) =
+        BracketEnvelope::parse(&wrapped).unwrap_or_else(|error| panic!("{error} in {wrapped:?}"));
+    assert_eq!((tree.body, rest), (Parts::of(&setting, &wrapped).inside, ""));
+    let field = setting.fence.channel_safe_text(&text);
+    for decoded in laws::decodings(&field) {
+        assert!(!decoded.contains(['<', '>', '＜', '＞']), "a bracket in {decoded:?}, from {text:?}");
+        assert_eq!(
+            setting.reserved.markers(&decoded, Bound::Certain),
+            [0; 0],
+            "in {decoded:?}, from {text:?}"
+        );
+        let hidden = judge::offsets(&decoded).find(|&at| tokens::is_hidden_tag_character(&decoded, at));
+        assert_eq!(hidden, None, "a tag character in {decoded:?}, from {text:?}");
+    }
+    if is_harmless(&setting, &text) {
+        let swap = |c| {
+            "[]［］<>＜＞".chars().zip("()()‹›‹›".chars()).find(|pair| pair.0 == c).map_or(c, |pair| pair.1)
+        };
+        let expected: String = body.chars().map(swap).collect();
+        assert_eq!(tree.body, expected, "harmless text was changed");
+        assert_eq!(field.chars().map(swap).collect::<String>(), text.chars().map(swap).collect::<String>());
+    }
+}
+
+/// No reference, token or tag character, and no spelling of a name.
+fn is_harmless(setting: &Setting, text: &str) -> bool {
+    let reserved = &setting.reserved;
+    let spells_name = |at| reserved.names.iter().any(|name| name.could_start(&text[at..]));
+    let is_suspect = |at| reserved.could_matter(text, at) || spells_name(at);
+    // Looking for a name at every offset takes quadratic time.
+    text.len() < 200
+        && setting.tokens.is_empty()
+        && !text.contains('&')
+        && !text.contains(tokens::is_tag_character)
+        && !judge::offsets(text).any(is_suspect)
+}
