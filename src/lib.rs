@@ -53,7 +53,9 @@ mod unicode;
 use std::borrow::Cow;
 
 pub use chrono;
-pub use envelope::{ExternalContent, Fence, FenceError, LimitError, Provenance, Writer, unescape};
+pub use envelope::{
+    CodePointEncoder, ExternalContent, Fence, FenceError, LimitError, Provenance, Writer, unescape,
+};
 pub use grammar::hazard::Reason;
 pub use grammar::{Form, ParseError, Position};
 pub use json::JsonError;

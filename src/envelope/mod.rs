@@ -1,5 +1,6 @@
 //! The angle form: fences, wrapping and unwrapping.
 
+mod code_points;
 mod content;
 mod fence;
 mod limit;
@@ -8,6 +9,7 @@ mod unwrap;
 mod wrap;
 mod writer;
 
+pub use code_points::CodePointEncoder;
 pub use content::{ExternalContent, Provenance};
 pub use fence::Fence;
 pub use limit::LimitError;

@@ -49,7 +49,9 @@ impl Fence {
         self.protect_json(json.to_owned())
     }
 
-    fn protect_json(&self, json: String) -> Result<String, JsonError> {
+    /// [`json_for_envelope`](Self::json_for_envelope) without the check, for another serialiser's output.
+    #[doc(hidden)]
+    pub fn protect_json(&self, json: String) -> Result<String, JsonError> {
         let json = self.hide_decoded_markers(&json).unwrap_or(json);
         let mut json = escape_slashes(&json).unwrap_or(json);
         let mut passes = 0;
