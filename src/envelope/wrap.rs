@@ -9,9 +9,11 @@ use crate::grammar::primitive::miss;
 use crate::grammar::tag::{close_tag, print_attribute, print_open_tag};
 use crate::grammar::{DEFAULT_NAME, Escape, Form, Print, Timestamp, ValueEscape};
 use crate::scan::{Hazard, Sequel, Waiting, char_at, decide};
+use crate::unicode::TAG_CHARACTERS;
 
 /// Room for the attributes' names, a timestamp and a few escapes, so that one allocation is enough.
 const SLACK: usize = 112;
+const STRETCH: usize = 16 * 1024;
 
 impl Fence {
     /// Puts `body` in an envelope. It always wraps, even text that is already an envelope.
@@ -107,9 +109,24 @@ impl Fence {
 
     pub(super) fn push_envelope(&self, out: &mut String, body: &str, from: &Provenance, truncated: bool) {
         self.push_open_tag(out, from, truncated);
-        let clean = push_escapes(out, body, self.hazards(body));
-        out.push_str(&body[clean..]);
+        self.push_body(out, body);
         out.push_str(&self.edges(Form::Angle).close_tag);
+    }
+
+    /// Scans and copies a stretch at a time, so that the copy finds its bytes in the nearest cache.
+    #[inline(always)]
+    fn push_body(&self, out: &mut String, body: &str) {
+        let sequel = Sequel::Text(&self.edges(Form::Angle).close_tag);
+        let mut done = 0;
+        while done < body.len() {
+            let rest = &body[done..];
+            let end = stretch_end(rest);
+            let candidates = self.scanner().sieve.candidates_in(rest, 0..end);
+            let hazards = self.body_hazards((done == 0).then_some(Form::Angle), rest, sequel, candidates);
+            let clean = push_escapes(out, rest, hazards.map_while(Result::ok));
+            out.push_str(&rest[clean..end.max(clean)]);
+            done += end.max(clean);
+        }
     }
 
     #[inline]
@@ -170,6 +187,16 @@ impl Fence {
             }
         }
     }
+}
+
+/// A stretch does not end among tag characters, which are judged by the flag before them.
+#[inline]
+fn stretch_end(text: &str) -> usize {
+    if text.len() <= STRETCH {
+        return text.len();
+    }
+    let end = text.floor_char_boundary(STRETCH);
+    text.len() - text[end..].trim_start_matches(|c| TAG_CHARACTERS.contains(&c)).len()
 }
 
 /// Appends `text` up to the end of its last escape, and returns the offset of the rest.

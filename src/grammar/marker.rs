@@ -79,11 +79,15 @@ impl Print for Marker<'_> {
 public_rule!(Marker<'a>, "a marker", |text| marker(&DEFAULT, text, Extent::Whole));
 
 /// `spelling = letter *(*filler letter)`: the name without an opener.
+#[inline]
 pub(crate) fn spelling<'a>(name: &Name, input: &'a str) -> Parsed<'a, ()> {
+    let mut chars = input.chars();
+    let (first, second) = (chars.next().unwrap_or(' '), chars.next().unwrap_or(' '));
     // Some marks also read as letters. Starting at each of a long run of them would be quadratic.
-    if input.starts_with(|c| {
-        symbol::is_filler(class(c).symbol()) || !Readings::bare().step(class(c), name).in_name()
-    }) {
+    if !name.may_be_spelled(first, second)
+        || symbol::is_filler(class(first).symbol())
+        || !Readings::bare().step(class(first), name).in_name()
+    {
         return miss(input, "");
     }
     read(name, Readings::bare(), input, Extent::Whole, |readings, _, _| readings.spells(name).then_some(()))

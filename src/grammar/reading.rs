@@ -19,12 +19,15 @@ pub(crate) struct Name {
     /// The places between two words.
     joints: u64,
     complete: u64,
+    /// A bit for each symbol that can follow the first letter of a spelling.
+    after_first: u128,
 }
 
 impl Name {
     /// `text` is ASCII. Gives none if it is too long.
     pub fn new(text: &str) -> Option<Self> {
-        let mut name = Self { text: text.into(), next_letter: [0; 128], joints: 0, complete: 1 };
+        let mut name =
+            Self { text: text.into(), next_letter: [0; 128], joints: 0, complete: 1, after_first: 0 };
         for &symbol in text.chars().filter_map(|c| class(c).readings().next()).flatten() {
             if symbol == symbol::JOINER {
                 name.joints |= name.complete;
@@ -34,7 +37,17 @@ impl Name {
             }
         }
         name.joints &= !name.complete;
+        for symbol in 0..128 {
+            let follows = symbol::is_filler(symbol) || name.next_letter[usize::from(symbol)] & 2 != 0;
+            name.after_first |= u128::from(follows) << symbol;
+        }
         Some(name)
+    }
+
+    /// A quick look at two characters. It spares the automaton most words that only start like the name.
+    #[inline]
+    pub fn may_be_spelled(&self, first: char, second: char) -> bool {
+        second == '&' || class(first).starts == !0 || class(second).starts & self.after_first != 0
     }
 
     pub fn is_one_word(&self) -> bool {

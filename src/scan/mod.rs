@@ -1,8 +1,10 @@
 //! The fast path. It only skips text where no rule can start; the grammar decides the rest.
 
+mod gaps;
 pub(crate) mod patterns;
 mod rewrite;
 mod sieve;
+mod tables;
 mod vector;
 
 pub(crate) use rewrite::Rewrite;

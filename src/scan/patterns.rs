@@ -2,7 +2,8 @@
 
 use std::sync::LazyLock;
 
-use super::sieve::{Patterns, Sieve, WINDOW};
+use super::gaps::{Gaps, is_unknown};
+use super::sieve::{Patterns, Sieve, WIDE_WINDOW, WINDOW, wide_bucket};
 use crate::grammar::hazard::{BLACK_FLAG, Rules};
 use crate::grammar::reading::{Name, Outcome, Readings};
 use crate::unicode::{self, OPENERS, TAG_CHARACTERS, class, is_space, symbol};
@@ -23,22 +24,26 @@ pub(super) fn hazards(rules: &Rules) -> Sieve {
         let start = Readings::after_opener('<', name) | Readings::after_opener('[', name);
         allow_readings(&mut patterns, name, |byte| matches!(byte, b'<' | b'['), start);
     }
-    for &c in OPENERS.iter().filter(|c| !c.is_ascii()).chain([&BLACK_FLAG]) {
-        patterns.allow_char(0, c);
-    }
-    for c in TAG_CHARACTERS.step_by(64) {
-        patterns.allow_prefix(0, &c.encode_utf8(&mut [0; 4]).as_bytes()[..3]);
-    }
+    OPENERS.iter().filter(|c| !c.is_ascii()).for_each(|&c| patterns.allow_char(0, c));
     patterns.allow_prefix(0, b"<|");
-    for token in rules.tokens.iter().filter(|token| !token.starts_with("<|")) {
-        let bucket = match token.as_bytes() {
-            [b'<', b'/', ..] => CLOSING_TOKENS,
-            [b'<', ..] => ANGLE_TOKENS,
-            _ => OTHER_TOKENS,
-        };
-        patterns.allow_prefix(bucket, token.as_bytes());
+
+    let mut only_markers: u16 = 0xFF00 | ((1 << KNOWN_PLACES) - 1);
+    let mut allow_other = |bucket, prefix: &[u8]| {
+        patterns.allow_prefix(bucket, prefix);
+        only_markers &= !(1 << wide_bucket(prefix).unwrap_or(bucket));
+    };
+    for c in TAG_CHARACTERS.step_by(64).chain([BLACK_FLAG]) {
+        allow_other(OTHER_TOKENS, &c.encode_utf8(&mut [0; 4]).as_bytes()[..WIDE_WINDOW]);
     }
-    Sieve::new(patterns)
+    for token in rules.tokens.iter() {
+        match token.as_bytes() {
+            [b'<', b'|', ..] => {}
+            token @ [b'<', b'/', ..] => allow_other(CLOSING_TOKENS, token),
+            token @ [b'<', ..] => allow_other(ANGLE_TOKENS, token),
+            token => allow_other(OTHER_TOKENS, token),
+        }
+    }
+    Sieve::with_gaps(patterns, Gaps::new(only_markers, &rules.names))
 }
 
 /// For the decoder: escapes, and the close tag named `name`.
@@ -91,7 +96,6 @@ fn allow_escapes(patterns: &mut Patterns) {
 /// Allows a first byte and then whatever keeps `readings` alive, up to a byte whose meaning depends
 /// on those after it.
 fn allow_readings(patterns: &mut Patterns, name: &Name, first: impl Fn(u8) -> bool, mut readings: Readings) {
-    let is_unknown = |byte: u8| !byte.is_ascii() || matches!(byte, b'&' | b'\\');
     for bucket in 0..KNOWN_PLACES {
         patterns.allow(bucket, 0, &first);
     }

@@ -1,6 +1,10 @@
 //! A filter on the first few bytes at each position. It may pass too much, and never too little.
 
-use super::vector::{self, BLOCK, Queue, Tables};
+use std::ops::Range;
+
+use super::gaps::Gaps;
+use super::tables::Tables;
+use super::vector::{self, Cursor};
 
 /// Bytes tested at each position.
 pub(crate) const WINDOW: usize = 5;
@@ -35,18 +39,7 @@ impl Patterns {
 
     /// Allows whatever starts with `prefix`. If that is not ASCII, the bucket is chosen here.
     pub fn allow_prefix(&mut self, bucket: usize, prefix: &[u8]) {
-        let bucket = match prefix {
-            [..0x80, ..] | [] => bucket,
-            [..0xE0, ..] => 8,
-            // Quotes and dashes start with these two bytes, and would pass in a bucket with other endings.
-            [0xE2, 0x80, ..] => 9,
-            [0xE2, ..] => 10,
-            [0xE3, ..] => 11,
-            [0xEF, ..] => 12,
-            [0xF0, ..] => 13,
-            [0xF1..=0xFF, ..] => 14,
-            _ => 15,
-        };
+        let bucket = wide_bucket(prefix).unwrap_or(bucket);
         for (place, &byte) in self.0.iter_mut().zip(prefix) {
             place[usize::from(byte)] |= 1 << bucket;
         }
@@ -59,16 +52,37 @@ impl Patterns {
     }
 }
 
+/// The bucket of a pattern that does not start with ASCII.
+pub(super) fn wide_bucket(prefix: &[u8]) -> Option<usize> {
+    Some(match prefix {
+        [..0x80, ..] | [] => return None,
+        [..0xE0, ..] => 8,
+        // Quotes and dashes start with these two bytes, and would pass in a bucket with other endings.
+        [0xE2, 0x80, ..] => 9,
+        [0xE2, ..] => 10,
+        [0xE3, ..] => 11,
+        [0xEF, ..] => 12,
+        [0xF0, ..] => 13,
+        [0xF1..=0xFF, ..] => 14,
+        _ => 15,
+    })
+}
+
 /// [`Patterns`], ready to search with.
 #[derive(Clone, Debug)]
 pub(crate) struct Sieve {
     patterns: Patterns,
-    tables: Tables,
+    gaps: Gaps,
+    pub(super) tables: Tables,
 }
 
 impl Sieve {
     pub fn new(patterns: Patterns) -> Self {
-        Self { tables: Tables::new(&patterns), patterns }
+        Self::with_gaps(patterns, Gaps::NONE)
+    }
+
+    pub(super) fn with_gaps(patterns: Patterns, gaps: Gaps) -> Self {
+        Self { tables: Tables::new(&patterns), patterns, gaps }
     }
 
     /// Whether some pattern starts with `byte`.
@@ -77,38 +91,38 @@ impl Sieve {
         self.patterns.0[0][usize::from(byte)] != 0
     }
 
-    /// Bytes past the end count as allowed, since the text may go on.
-    #[inline]
-    fn passes(&self, text: &[u8]) -> bool {
+    /// The test itself, which the vector code only anticipates. Bytes past the end count as allowed,
+    /// since the text may go on.
+    #[inline(always)]
+    pub(super) fn passes(&self, text: &[u8]) -> bool {
         let allowed = |buckets, (place, &byte): (&[u16; 256], &u8)| buckets & place[usize::from(byte)];
-        match text.first_chunk::<WINDOW>() {
-            Some(window) => self.patterns.0.iter().zip(window).fold(!0, allowed) != 0,
-            None => self.patterns.0.iter().zip(text).fold(!0, allowed) != 0,
-        }
+        let buckets = match text.first_chunk::<WINDOW>() {
+            Some(window) => self.patterns.0.iter().zip(window).fold(!0, allowed),
+            None => self.patterns.0.iter().zip(text).fold(!0, allowed),
+        };
+        buckets != 0 && !self.gaps.rule_out(buckets, text)
     }
 
     /// The offsets that pass, in order. Each is the start of a character.
     #[inline]
     pub fn candidates<'a>(&'a self, text: &'a str) -> Candidates<'a> {
-        Candidates {
-            sieve: self,
-            text: text.as_bytes(),
-            scanned: 0,
-            queue: Queue::default(),
-            block: 0,
-            mask: 0,
-        }
+        self.candidates_in(text, 0..text.len())
+    }
+
+    /// Those of the candidates that lie in `range`.
+    #[inline]
+    pub fn candidates_in<'a>(&'a self, text: &'a str, range: Range<usize>) -> Candidates<'a> {
+        Candidates { sieve: self, text: text.as_bytes(), cursor: Cursor::new(range), start: 0, mask: 0 }
     }
 }
 
 pub(crate) struct Candidates<'a> {
     sieve: &'a Sieve,
     text: &'a [u8],
-    scanned: usize,
-    queue: Queue,
-    /// The start of the block being handed out, and its positions that are left.
-    block: usize,
-    mask: u64,
+    cursor: Cursor,
+    /// The candidates found and not yet handed out, as bits counted from `start`.
+    start: usize,
+    mask: u128,
 }
 
 impl Iterator for Candidates<'_> {
@@ -116,29 +130,14 @@ impl Iterator for Candidates<'_> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<usize> {
-        loop {
-            while self.mask != 0 {
-                let at = self.block + self.mask.trailing_zeros() as usize;
-                self.mask &= self.mask - 1;
-                if self.sieve.passes(&self.text[at..]) {
-                    return Some(at);
-                }
+        if self.mask == 0 {
+            if self.cursor.is_done() {
+                return None;
             }
-            if let Some(next) = self.queue.pop() {
-                (self.block, self.mask) = next;
-            } else if self.text.len() >= BLOCK + WINDOW && self.scanned + WINDOW <= self.text.len() {
-                self.scanned = vector::fill(&self.sieve.tables, self.text, self.scanned, &mut self.queue);
-            } else {
-                // A short text, or the last bytes of a long one.
-                let Some(skipped) =
-                    self.text[self.scanned..].iter().position(|&byte| self.sieve.may_start(byte))
-                else {
-                    self.scanned = self.text.len();
-                    return None;
-                };
-                (self.block, self.mask) = (self.scanned + skipped, 1);
-                self.scanned = self.block + 1;
-            }
+            (self.start, self.mask) = vector::advance(self.sieve, self.text, &mut self.cursor)?;
         }
+        let at = self.start + self.mask.trailing_zeros() as usize;
+        self.mask &= self.mask - 1;
+        Some(at)
     }
 }

@@ -61,11 +61,20 @@ pub(crate) struct Class {
     pub role: Role,
     /// Separated by commas. The first is the character as itself.
     readings: &'static [u8],
+    /// A bit for the first symbol of each reading, and all bits if some reading has several symbols.
+    pub starts: u128,
 }
 
 impl Class {
     const fn new(role: Role, readings: &'static str) -> Self {
-        Self { role, readings: readings.as_bytes() }
+        let readings = readings.as_bytes();
+        let (mut starts, mut at) = (0, 0);
+        while at < readings.len() {
+            let is_single = at + 1 == readings.len() || readings[at + 1] == b',';
+            starts |= if is_single { 1 << readings[at] } else { !0 };
+            at += 2;
+        }
+        Self { role, readings, starts }
     }
 
     #[inline]
