@@ -1,9 +1,11 @@
 //! The `xpia` command: a thin front on the library.
 
+mod action;
 mod failure;
 mod input;
 mod inspect;
 mod output;
+mod screen;
 mod strip;
 mod system_prompt;
 mod tags;
@@ -30,6 +32,10 @@ enum Command {
     Inspect(inspect::Args),
     /// Replace each whole envelope in a text by its body
     Strip(strip::Args),
+    /// Find text that is shaped like an instruction to a model
+    Screen(screen::Args),
+    /// Check that a model's reply is one of the actions in a JSON Schema
+    Action(action::Args),
     /// Print a paragraph that tells a model what an envelope is
     SystemPrompt(system_prompt::Args),
 }
@@ -39,6 +45,8 @@ fn main() -> ExitCode {
         Command::Wrap(args) => wrap::run(args),
         Command::Unwrap(args) => unwrap::run(args),
         Command::Inspect(args) => inspect::run(args),
+        Command::Screen(args) => screen::run(args),
+        Command::Action(args) => action::run(args),
         Command::Strip(args) => strip::run(args),
         Command::SystemPrompt(args) => system_prompt::run(args),
     };
