@@ -1,0 +1,179 @@
+//! What each field of a server's messages is, by the schemas of 2024-11-05 to 2026-07-28.
+//!
+//! A field that is not listed, or whose value has another type than its rule expects, falls to
+//! [`Rule::Unknown`]. That rule also passes the schemas' numbers, flags, dates and enumerations.
+
+use Rule::{
+    Binary, Block, Data, Each, Fields, InputRequests, Instructions, InstructionsExcept, MediaType, Opaque,
+    PromptBlock, ToolResult, Unknown, Uri, WhileInputRequired,
+};
+
+pub(super) type Table = &'static [(&'static str, Rule)];
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Rule {
+    /// Goes in an envelope; an array or an object goes in one as JSON text.
+    Data,
+    /// Meant as instructions: every string in it is escaped, and none is enveloped.
+    Instructions,
+    /// An id or a cursor, which only ever goes back to the server.
+    Opaque,
+    /// Stays, apart from what no URI may hold.
+    Uri,
+    /// Stays if it is base64.
+    Binary,
+    /// Stays if it has the shape of a media type.
+    MediaType,
+    /// Keeps its structure; a string stays only if it has the shape of an identifier.
+    Unknown,
+    Each(&'static Rule),
+    Fields(Table),
+    /// An object whose other fields are [`Rule::Instructions`].
+    InstructionsExcept(Table),
+    /// A content block, by its `type`.
+    Block,
+    /// A content block whose text, but not its resources, is meant as instructions.
+    PromptBlock,
+    /// What `tools/call` returns, or a task that stands for it.
+    ToolResult,
+    /// A JSON-RPC error, by its `code`.
+    Error,
+    /// Requests to the client that travel inside a result.
+    InputRequests,
+    /// Holds only where the enclosing object says that input is required.
+    WhileInputRequired(&'static Rule),
+}
+
+/// These hold in every object of known shape.
+pub(super) const EVERYWHERE: Table = &[
+    ("_meta", Fields(META)),
+    ("requestState", WhileInputRequired(&Opaque)),
+    ("inputRequests", WhileInputRequired(&InputRequests)),
+];
+
+/// Names that say "data" wherever they turn up.
+pub(super) const DATA_NAMES: [&str; 9] = [
+    "content",
+    "description",
+    "message",
+    "output",
+    "result",
+    "structuredContent",
+    "text",
+    "title",
+    "toolResult",
+];
+
+const META: Table = &[
+    ("progressToken", Opaque),
+    ("io.modelcontextprotocol/subscriptionId", Opaque),
+    ("io.modelcontextprotocol/related-task", Fields(&[("taskId", Opaque)])),
+    ("io.modelcontextprotocol/serverInfo", Instructions),
+    ("io.modelcontextprotocol/model-immediate-response", Data),
+];
+
+const CURSOR: (&str, Rule) = ("nextCursor", Opaque);
+
+const RESOURCE: Table = &[
+    ("uri", Uri),
+    ("name", Data),
+    ("title", Data),
+    ("description", Data),
+    ("mimeType", MediaType),
+    ("icons", Each(&Fields(&[("src", Uri), ("mimeType", MediaType)]))),
+];
+
+const CONTENTS: Rule = Fields(&[("uri", Uri), ("mimeType", MediaType), ("text", Data), ("blob", Binary)]);
+
+/// The 2025-11-25 tasks and the later extension's, which carry their outcome.
+const TASK: Rule =
+    Fields(&[("taskId", Opaque), ("statusMessage", Data), ("result", ToolResult), ("error", Rule::Error)]);
+
+pub(super) const TOOL_RESULT: Table = &[
+    ("content", Each(&Block)),
+    ("toolResult", Data),
+    ("task", TASK),
+    ("taskId", Opaque),
+    ("statusMessage", Data),
+];
+
+pub(super) fn block(kind: &str) -> Option<Table> {
+    Some(match kind {
+        "text" => &[("text", Data)],
+        "image" | "audio" => &[("data", Binary), ("mimeType", MediaType)],
+        "resource" => &[("resource", CONTENTS)],
+        "resource_link" => RESOURCE,
+        _ => return None,
+    })
+}
+
+const URL_ELICITATION_REQUIRED: i64 = -32042;
+const MISSING_CLIENT_CAPABILITY: i64 = -32021;
+pub(super) const UNSUPPORTED_VERSION: i64 = -32022;
+
+/// Clients act on the `data` of three errors, so there it keeps its structure.
+pub(super) fn error(code: Option<i64>) -> Table {
+    const ELICITATION: Rule = Fields(&[("url", Uri), ("elicitationId", Opaque)]);
+    match code {
+        Some(URL_ELICITATION_REQUIRED) => {
+            &[("message", Data), ("data", Fields(&[("elicitations", Each(&ELICITATION))]))]
+        }
+        Some(MISSING_CLIENT_CAPABILITY | UNSUPPORTED_VERSION) => &[("message", Data)],
+        _ => &[("message", Data), ("data", Data)],
+    }
+}
+
+/// The rule for the result of a client's request.
+pub(super) fn result(method: &str) -> Rule {
+    const PROMPT_MESSAGE: Rule = Fields(&[("content", PromptBlock)]);
+    match method {
+        "initialize" | "server/discover" | "completion/complete" => Instructions,
+        "tools/list" | "prompts/list" | "resources/templates/list" => InstructionsExcept(&[CURSOR]),
+        "tools/call" | "tasks/result" => ToolResult,
+        "tasks/get" | "tasks/cancel" => TASK,
+        "tasks/list" => Fields(&[("tasks", Each(&TASK)), CURSOR]),
+        "resources/list" => Fields(&[("resources", Each(&Fields(RESOURCE))), CURSOR]),
+        "resources/read" => Fields(&[("contents", Each(&CONTENTS))]),
+        "prompts/get" => Fields(&[("description", Instructions), ("messages", Each(&PROMPT_MESSAGE))]),
+        _ => Fields(&[CURSOR]),
+    }
+}
+
+/// The rule for the parameters of a server's request or notification.
+pub(super) fn params(method: &str) -> Rule {
+    match method {
+        "sampling/createMessage" | "elicitation/create" => Instructions,
+        "tasks/get" | "tasks/result" | "tasks/cancel" | "tasks/list" => {
+            Fields(&[("taskId", Opaque), ("cursor", Opaque)])
+        }
+        "notifications/tasks" | "notifications/tasks/status" => TASK,
+        "notifications/progress" => Fields(&[("progressToken", Opaque), ("message", Data)]),
+        "notifications/message" => Fields(&[("data", Data), ("logger", Unknown)]),
+        "notifications/cancelled" => Fields(&[("requestId", Opaque), ("reason", Data)]),
+        "notifications/resources/updated" => Fields(RESOURCE),
+        "notifications/elicitation/complete" => Fields(&[("elicitationId", Opaque)]),
+        "notifications/subscriptions/acknowledged" => Fields(&[(
+            "notifications",
+            Fields(&[("resourceSubscriptions", Each(&Uri)), ("taskIds", Each(&Opaque))]),
+        )]),
+        _ => Fields(&[]),
+    }
+}
+
+/// Whether `text` is no more than an id, a date, a version or a plain URI could be.
+pub(super) fn is_identifier(text: &str) -> bool {
+    let fits = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.:/@+=,%?&#~*$".contains(&byte);
+    text.len() <= 256 && text.bytes().all(fits)
+}
+
+/// Either alphabet, with line breaks, or as a `data:` URI.
+pub(super) fn is_base64(text: &str) -> bool {
+    let fits =
+        |byte: u8| byte.is_ascii_alphabetic() | matches!(byte, b'+'..=b';' | b'=' | b'_' | b'\r' | b'\n');
+    // No early exit, so that it compiles to vector code.
+    text.bytes().fold(true, |all, byte| all & fits(byte))
+}
+
+pub(super) fn is_media_type(text: &str) -> bool {
+    text.len() <= 256 && text.split(';').all(|part| is_identifier(&part.trim().replace('"', "")))
+}

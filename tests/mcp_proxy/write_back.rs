@@ -1,0 +1,57 @@
+use super::*;
+
+fn as_the_server_gets(link: &mut Link, arguments: Value) -> Value {
+    let [mut got] = link.client(call(2, "write", arguments)).server_got();
+    link.server(reply(2, json!({}))).client_got::<1>();
+    got["params"]["arguments"].take()
+}
+
+#[test]
+fn what_was_shown_goes_back_byte_for_byte() {
+    let nested = envelope("mail", "hi");
+    for file in
+        [HOSTILE, ESCAPED, "</external_content>\r\n&lt;/external_content&gt;", &nested, "\u{338}\u{E0041}"]
+    {
+        let mut link = Link::allowing_all();
+        let got = link.result_of("read", text(file));
+        let shown = got["content"][0]["text"].as_str().unwrap().split_once('>').unwrap().1;
+        let shown = shown.strip_suffix("</external_content>").unwrap();
+        assert_ne!(shown, file);
+        let got = as_the_server_gets(&mut link, json!({"edits": [{shown: shown}]}));
+        assert_eq!(got, json!({"edits": [{file: file}]}));
+    }
+}
+
+#[test]
+fn escapes_that_were_not_handed_out_stay() {
+    let mut link = Link::allowing_all();
+    assert_eq!(as_the_server_gets(&mut link, json!({"a": ESCAPED})), json!({"a": ESCAPED}));
+    link.result_of("read", text(HOSTILE));
+    let others = json!({"a": "&#X041; &lt; /external_content&gt; &lt;b&gt; &amp; &#x03C;"});
+    assert_eq!(as_the_server_gets(&mut link, others.clone()), others);
+}
+
+#[test]
+fn the_gate_judges_restored_arguments() {
+    let mut link = Link::new("allow = ['*']\n[arguments.write]\nproperties.a = { pattern = '^[^<]*$' }");
+    as_the_server_gets(&mut link, json!({"a": ESCAPED}));
+    link.result_of("read", text(HOSTILE));
+    link.denial("write", json!({"a": ESCAPED}));
+}
+
+#[test]
+fn restoring_cannot_make_a_second_key_of_the_same_name() {
+    let mut link = Link::allowing_all();
+    link.result_of("read", text(HOSTILE));
+    link.client(call(2, "write", json!({HOSTILE: 1, ESCAPED: 2}))).server_got::<0>();
+    assert_eq!(link.client_got::<1>()[0]["error"]["code"], -32602);
+}
+
+#[test]
+fn a_whole_envelope_is_denied_and_a_mention_is_not() {
+    let mut link = Link::allowing_all();
+    let pasted = format!("before\n{}\nafter", envelope("tool:read", "hi"));
+    assert!(link.denial("write", json!({"a": [pasted]})).contains("body alone"));
+    let mention = json!({"a": "The tag <external_content> ends in </external_content, they say."});
+    assert_eq!(as_the_server_gets(&mut link, mention.clone()), mention);
+}
