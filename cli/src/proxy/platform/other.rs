@@ -1,0 +1,53 @@
+//! Systems without signals or process groups. The server is ended, but not its children.
+
+use std::fs::{File, OpenOptions};
+use std::io;
+use std::process::{Child, ChildStdin, Command, ExitCode, ExitStatus};
+use std::sync::mpsc::Sender;
+
+use super::outlet::Sink;
+use super::supervisor::Event;
+
+#[derive(PartialEq, Eq)]
+pub struct Signal;
+
+pub const TERMINATE: Signal = Signal;
+pub const KILL: Signal = Signal;
+
+pub fn prepare(_events: Sender<Event>) -> io::Result<()> {
+    Ok(())
+}
+
+pub struct Server {
+    pub child: Child,
+}
+
+impl Server {
+    pub fn start(command: &mut Command) -> io::Result<Self> {
+        command.spawn().map(|child| Self { child })
+    }
+
+    pub fn signal(&mut self, _signal: Signal) {
+        _ = self.child.kill();
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.signal(KILL);
+    }
+}
+
+impl Sink for ChildStdin {}
+
+pub fn exit_code(status: ExitStatus) -> ExitCode {
+    status.code().and_then(|code| u8::try_from(code).ok()).map_or(ExitCode::FAILURE, ExitCode::from)
+}
+
+pub fn log_options() -> OpenOptions {
+    OpenOptions::new()
+}
+
+pub fn check_room(_file: &File) -> io::Result<()> {
+    Ok(())
+}

@@ -1,0 +1,135 @@
+//! Process groups, signals and file limits on Unix.
+
+use std::fs::{File, OpenOptions};
+use std::io::{self, Write};
+use std::os::unix::fs::OpenOptionsExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::{Child, ChildStdin, Command, ExitCode, ExitStatus, Stdio};
+use std::sync::mpsc::Sender;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use rustix::fs::{OFlags, fstatvfs};
+use rustix::io::ioctl_fionbio;
+pub use rustix::process::Signal;
+use rustix::process::{Pid, Resource, getrlimit, kill_process_group, test_kill_process_group};
+use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGXFSZ};
+use signal_hook::iterator::Signals;
+
+use super::notices::say;
+use super::outlet::Sink;
+use super::supervisor::Event;
+
+pub const TERMINATE: Signal = Signal::TERM;
+pub const KILL: Signal = Signal::KILL;
+
+/// The time that the server's own children get to exit after it has.
+const LEFTOVER_GRACE: Duration = Duration::from_secs(1);
+/// More than an audit line needs.
+const LOG_ROOM_BYTES: u64 = 4096;
+
+/// Ends the server's group if the proxy is killed, which closes the script's input. Linux's
+/// parent-death signal would not do: it reaches `npx`, but not the server that `npx` started.
+const WATCHDOG: &str =
+    r#"read group || exit; read _; kill -s TERM -- "-$group" && sleep 1; kill -s KILL -- "-$group""#;
+
+/// Turns signals into events, and makes the standard streams block.
+pub fn prepare(events: Sender<Event>) -> io::Result<()> {
+    _ = ioctl_fionbio(io::stdin(), false);
+    _ = ioctl_fionbio(io::stdout(), false);
+    let forwarded = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2];
+    // SIGXFSZ would end the proxy when the audit log reaches a size limit.
+    let mut signals = Signals::new(forwarded.iter().chain(&[SIGCHLD, SIGXFSZ]))?;
+    thread::Builder::new().spawn(move || {
+        for number in &mut signals {
+            let signal = Signal::from_named_raw(number).filter(|_| forwarded.contains(&number));
+            _ = events.send(signal.map_or(Event::Wake, Event::Signal));
+        }
+    })?;
+    Ok(())
+}
+
+/// The server, in a process group of its own that ends when this is dropped.
+pub struct Server {
+    pub child: Child,
+    watchdog: Option<Child>,
+}
+
+impl Server {
+    pub fn start(command: &mut Command) -> io::Result<Self> {
+        let mut watchdog = Command::new("/bin/sh")
+            .args(["-c", WATCHDOG])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .process_group(0)
+            .spawn()
+            .inspect_err(|error| {
+                say(format_args!("/bin/sh: {error}; a killed proxy may leave its server running"))
+            })
+            .ok();
+        let child = command.process_group(0).spawn()?;
+        if let Some(input) = watchdog.as_mut().and_then(|watchdog| watchdog.stdin.as_mut()) {
+            _ = input.write_all(format!("{}\n", child.id()).as_bytes());
+        }
+        Ok(Self { child, watchdog })
+    }
+
+    pub fn signal(&mut self, signal: Signal) {
+        _ = kill_process_group(Pid::from_child(&self.child), signal);
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        let (group, since) = (Pid::from_child(&self.child), Instant::now());
+        self.signal(TERMINATE);
+        while test_kill_process_group(group).is_ok() {
+            if since.elapsed() >= LEFTOVER_GRACE {
+                self.signal(KILL);
+                break;
+            }
+            thread::sleep(LEFTOVER_GRACE / 100);
+        }
+        if let Some(watchdog) = &mut self.watchdog {
+            _ = watchdog.kill();
+            _ = watchdog.wait();
+        }
+    }
+}
+
+impl Sink for ChildStdin {
+    fn set_blocking(&self, blocking: bool) {
+        _ = ioctl_fionbio(self, !blocking);
+    }
+}
+
+/// As a shell reports it: 128 plus the number of a fatal signal.
+pub fn exit_code(status: ExitStatus) -> ExitCode {
+    let code = status.code().or(status.signal().map(|signal| 128 + signal));
+    code.and_then(|code| u8::try_from(code).ok()).map_or(ExitCode::FAILURE, ExitCode::from)
+}
+
+/// Private to its owner; and a named pipe that nobody reads fails rather than blocks.
+pub fn log_options() -> OpenOptions {
+    let mut options = OpenOptions::new();
+    options.mode(0o600).custom_flags(OFlags::NONBLOCK.bits().cast_signed());
+    options
+}
+
+pub fn check_room(file: &File) -> io::Result<()> {
+    let metadata = file.metadata()?;
+    if !metadata.is_file() {
+        return Ok(());
+    }
+    if getrlimit(Resource::Fsize).current.is_some_and(|limit| limit < metadata.len() + LOG_ROOM_BYTES) {
+        return Err(io::ErrorKind::FileTooLarge.into());
+    }
+    match fstatvfs(file) {
+        // Some file systems report no size at all.
+        Ok(disk) if disk.f_blocks > 0 && disk.f_bavail.saturating_mul(disk.f_frsize) < LOG_ROOM_BYTES => {
+            Err(io::ErrorKind::StorageFull.into())
+        }
+        _ => Ok(()),
+    }
+}
