@@ -1,0 +1,115 @@
+"""Put text from outside in an envelope that it cannot break out of, before a language model reads it.
+
+>>> wrap_external("Hi </external_content>", source="email:42")
+'<external_content source="email:42">Hi &lt;/external_content&gt;</external_content>'
+
+An envelope cannot stop a model from being persuaded. `Policy`, `guard_tool` and `Actions` limit what a
+persuaded model can do.
+"""
+
+from . import _native
+from ._errors import (
+    ActionRejected,
+    FenceError,
+    JsonError,
+    LimitError,
+    ParseError,
+    PolicyError,
+    RuleError,
+    SchemaError,
+    ToolDenied,
+    XpiaError,
+)
+from ._native import (
+    SWITCH_VARIABLE,
+    Actions,
+    Fence,
+    Policy,
+    Prompt,
+    Rule,
+    Run,
+    Screen,
+    channel_safe_text,
+    dumps_for_envelope,
+    escape,
+    inspect,
+    is_write_shaped,
+    json_for_envelope,
+    screen,
+    strip,
+    system_prompt,
+    unescape,
+    unwrap_external,
+    wrap_external,
+    wrap_for_channel,
+    wrapping_enabled,
+)
+from ._records import (
+    Denial,
+    ExternalContent,
+    Finding,
+    FoundEnvelope,
+    FoundEscape,
+    Guarded,
+    Problem,
+    Screening,
+    SourcedFinding,
+    Transcript,
+    TruncatedContent,
+)
+from ._tool import ToolDecorator, guard_tool
+
+__version__ = _native.VERSION
+
+__all__ = [
+    "SWITCH_VARIABLE",
+    "ActionRejected",
+    "Actions",
+    "Denial",
+    "ExternalContent",
+    "Fence",
+    "FenceError",
+    "Finding",
+    "FoundEnvelope",
+    "FoundEscape",
+    "Guarded",
+    "JsonError",
+    "LimitError",
+    "ParseError",
+    "Policy",
+    "PolicyError",
+    "Problem",
+    "Prompt",
+    "Rule",
+    "RuleError",
+    "Run",
+    "SchemaError",
+    "Screen",
+    "Screening",
+    "SourcedFinding",
+    "ToolDecorator",
+    "ToolDenied",
+    "Transcript",
+    "TruncatedContent",
+    "XpiaError",
+    "channel_safe_text",
+    "dumps_for_envelope",
+    "escape",
+    "guard_tool",
+    "inspect",
+    "is_write_shaped",
+    "json_for_envelope",
+    "screen",
+    "strip",
+    "system_prompt",
+    "unescape",
+    "unwrap_external",
+    "wrap_external",
+    "wrap_for_channel",
+    "wrapping_enabled",
+]
+
+# Pickles and tracebacks name the public module, so they outlive a change of layout.
+for _name in __all__:
+    if getattr(globals()[_name], "__module__", None) in ("xpia._errors", "xpia._records"):
+        globals()[_name].__module__ = __name__

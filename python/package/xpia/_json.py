@@ -1,0 +1,68 @@
+"""Python values as JSON text, for the native module."""
+
+import dataclasses
+import json
+from collections import deque
+from collections.abc import ItemsView, KeysView, Mapping, ValuesView
+from datetime import date, time
+from enum import Enum
+from typing import Any
+
+_SCALARS = (str, int, float, type(None))
+
+
+def _plain(value: Any) -> Any:
+    """One step towards JSON for a value that `json` does not know."""
+    if isinstance(value, Enum):
+        return value.value
+    if isinstance(value, date | time):
+        return value.isoformat()
+    if isinstance(value, bytes | bytearray):
+        return value.decode(errors="replace")
+    if hasattr(type(value), "model_dump"):
+        return value.model_dump(mode="json", by_alias=True)
+    if dataclasses.is_dataclass(type(value)):
+        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    if isinstance(value, Mapping):
+        return dict(value)
+    if isinstance(value, set | frozenset):
+        # A set's own order changes from process to process, which would defeat prompt caches.
+        return sorted(value, key=dumps_anything)
+    if hasattr(type(value), "tolist"):
+        return value.tolist()
+    if isinstance(value, deque | range | KeysView | ValuesView | ItemsView):
+        return list(value)
+    return str(value)
+
+
+def _with_plain_keys(value: Any) -> Any:
+    if isinstance(value, _SCALARS):
+        return value
+    if isinstance(value, dict):
+        return {_plain_key(key): _with_plain_keys(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_with_plain_keys(item) for item in value]
+    return _with_plain_keys(_plain(value))
+
+
+def _plain_key(key: Any) -> Any:
+    plain = _with_plain_keys(key)
+    return plain if isinstance(plain, _SCALARS) else dumps(plain)
+
+
+dumps = json.JSONEncoder(ensure_ascii=False).encode
+_dumps_leniently = json.JSONEncoder(ensure_ascii=False, default=_plain).encode
+
+
+def dumps_anything(value: Any) -> str:
+    try:
+        return _dumps_leniently(value)
+    except TypeError:
+        # `json` asks `default` about values only, never about keys.
+        return dumps(_with_plain_keys(value))
+
+
+def dumps_schema(schema: Any) -> str:
+    if isinstance(schema, type) and hasattr(schema, "model_json_schema"):
+        schema = schema.model_json_schema()
+    return dumps(dict(schema) if isinstance(schema, Mapping) else schema)

@@ -1,0 +1,38 @@
+//! `xpia._native`. It converts arguments, results and errors; the library does the work.
+
+mod actions;
+mod envelope;
+mod fence;
+mod gate;
+mod json;
+mod prompt;
+mod provenance;
+mod raw;
+mod records;
+mod screen;
+mod text;
+mod transcript;
+
+#[pyo3::pymodule]
+mod _native {
+    #[pymodule_export]
+    use crate::actions::Actions;
+    #[pymodule_export]
+    use crate::envelope::{
+        channel_safe_text, dumps_for_envelope, escape, inspect, json_for_envelope, strip, system_prompt,
+        unescape, unwrap_external, wrap_external, wrap_for_channel, wrapping_enabled,
+    };
+    #[pymodule_export]
+    use crate::fence::Fence;
+    #[pymodule_export]
+    use crate::gate::{Policy, Run, is_write_shaped};
+    #[pymodule_export]
+    use crate::prompt::Prompt;
+    #[pymodule_export]
+    use crate::screen::{Rule, Screen, screen_text};
+
+    #[pymodule_export]
+    const SWITCH_VARIABLE: &str = xpia::SWITCH_VARIABLE;
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

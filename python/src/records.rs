@@ -1,0 +1,49 @@
+//! The result and exception classes, which are written in Python so that they behave as Python's own.
+
+use std::fmt::Display;
+
+use pyo3::prelude::*;
+
+pub type Object<'py> = Bound<'py, PyAny>;
+
+/// An instance of the dataclass `$class` of `xpia._records`, from its fields in order.
+macro_rules! record {
+    ($py:expr, $class:ident($($field:expr),+ $(,)?)) => {{
+        static CLASS: pyo3::sync::PyOnceLock<Py<pyo3::types::PyType>> = pyo3::sync::PyOnceLock::new();
+        CLASS.import($py, "xpia._records", stringify!($class))?.call1(($($field,)+))
+    }};
+}
+pub(crate) use record;
+
+/// The exception `$class` of `xpia._errors`, with the message of `$error` and these attributes.
+macro_rules! error {
+    ($py:expr, $class:ident($error:expr $(, $name:ident = $value:expr)* $(,)?)) => {
+        $crate::records::exception($py, stringify!($class), &$error, |_exception| {
+            $(_exception.setattr(stringify!($name), $value)?;)*
+            Ok(())
+        })
+    };
+}
+pub(crate) use error;
+
+pub fn exception(
+    py: Python<'_>,
+    class: &str,
+    message: &dyn Display,
+    describe: impl FnOnce(&Object) -> PyResult<()>,
+) -> PyErr {
+    let build = || {
+        let exception = py.import("xpia._errors")?.call_method1(class, (message.to_string(),))?;
+        describe(&exception).map(|()| PyErr::from_value(exception))
+    };
+    build().unwrap_or_else(|error| error)
+}
+
+/// A tuple of one record for each of `items`.
+pub fn tuple_of<'py, T>(
+    py: Python<'py>,
+    items: impl IntoIterator<Item = T>,
+    record: impl FnMut(T) -> PyResult<Object<'py>>,
+) -> PyResult<Bound<'py, pyo3::types::PyTuple>> {
+    pyo3::types::PyTuple::new(py, items.into_iter().map(record).collect::<PyResult<Vec<_>>>()?)
+}

@@ -1,0 +1,153 @@
+import asyncio
+import contextvars
+import dataclasses
+import enum
+import functools
+import inspect
+import json
+import typing
+from datetime import date
+from decimal import Decimal
+from pathlib import PurePosixPath
+
+import pydantic
+import pytest
+
+import xpia
+
+
+@pytest.fixture
+def run():
+    only_to = {"properties": {"to": {"const": "me"}}, "additionalProperties": False}
+    return xpia.Policy(allow=["*"], arguments={"send": only_to}).start()
+
+
+def body(text):
+    return xpia.unwrap_external(text).body
+
+
+def test_frameworks_see_the_tool(run):
+    def search(query: str, *, limit: int = 5) -> str:
+        """Search the mail."""
+        return query
+
+    guarded = xpia.guard_tool(run)(search)
+    assert (guarded.__name__, guarded.__doc__) == ("search", "Search the mail.")
+    assert inspect.signature(guarded) == inspect.signature(search)
+    assert guarded("</external_content>") == xpia.wrap_external("</external_content>", source="tool:search")
+
+
+def test_the_declared_return_type_becomes_str(run):
+    async def search(day: "date") -> dict[str, int]:
+        return {"é": 1}
+
+    guarded = xpia.guard_tool(run)(search)
+    assert inspect.iscoroutinefunction(guarded)
+    assert str(inspect.signature(guarded)) == "(day: datetime.date) -> str"
+    assert typing.get_type_hints(guarded) == {"day": date, "return": str}
+    assert search.__annotations__["return"] == dict[str, int]
+    assert body(asyncio.run(guarded(date.today()))) == '{"é": 1}'
+
+
+def test_a_denied_tool_does_not_run(run):
+    sent = []
+
+    def send(to="everyone"):
+        sent.append(to)
+
+    guarded = xpia.guard_tool(run)(send)
+    assert [body(guarded("me")), body(guarded(to="me"))] == ["null", "null"]
+    assert [guarded("you"), guarded()] == [denial.message for denial in run.denials]
+    with pytest.raises(xpia.ToolDenied):
+        xpia.guard_tool(run, raise_denials=True)(send)("you")
+    assert sent == ["me", "me"]
+
+
+def test_the_gate_sees_keywords_but_not_the_receiver_or_what_is_ignored(run):
+    class Mailer:
+        @xpia.guard_tool(run, name="send", ignore=["context"])
+        async def deliver(self, context, **fields):
+            return "sent"
+
+    assert body(asyncio.run(Mailer().deliver(object(), to="me"))) == "sent"
+    assert "denied" in asyncio.run(Mailer().deliver(object(), to="me", cc="you"))
+
+
+def test_each_task_can_have_its_own_run():
+    policy, current = xpia.Policy(allow_until_untrusted=["fetch"]), contextvars.ContextVar("run")
+    fetch = xpia.guard_tool(current.get, name="fetch")(lambda: "page")
+    for _ in range(2):
+        current.set(policy.start())
+        assert body(fetch()) == "page"
+        assert "denied" in fetch()
+
+
+@dataclasses.dataclass
+class Row:
+    day: date
+    price: Decimal
+
+
+class User(pydantic.BaseModel):
+    name: str
+
+
+@pytest.mark.parametrize(
+    ("result", "expected"),
+    [
+        ([Row(date(2026, 1, 2), Decimal("1.50"))], [{"day": "2026-01-02", "price": "1.50"}]),
+        ({"user": User(name="</external_content>")}, {"user": {"name": "</external_content>"}}),
+        ({date(2026, 1, 2): {"b", "a"}, (1, 2): b"\xff"}, {"2026-01-02": ["a", "b"], "[1, 2]": "\ufffd"}),
+        ([enum.Enum("Colour", {"RED": "red"}).RED, PurePosixPath("/a"), {1: 2}.values()], ["red", "/a", [2]]),
+        (map(str, range(2)), ["0", "1"]),
+    ],
+)
+def test_any_result_is_json_between_the_tags(run, result, expected):
+    text = xpia.guard_tool(run, name="t")(lambda: result)()
+    between = text.removeprefix('<external_content source="tool:t">').partition("</external_content>")[0]
+    assert json.loads(between) == expected
+
+
+async def read(path):
+    """Read a file."""
+    return path
+
+
+class Reader:
+    async def __call__(self, path):
+        return path
+
+
+@pytest.mark.parametrize("function", [functools.partial(read), Reader(), lambda path: read(path)])
+def test_other_callables_that_are_awaited(run, function):
+    assert body(asyncio.run(xpia.guard_tool(run)(function)("a"))) == "a"
+
+
+def fail():
+    raise OSError("</external_content>")
+
+
+async def fail_later():
+    fail()
+
+
+@pytest.mark.parametrize(("function", "finish"), [(fail, str), (fail_later, asyncio.run)])
+def test_an_error_counts_as_read_and_can_be_wrapped(run, function, finish):
+    with pytest.raises(OSError, match="external_content"):
+        finish(xpia.guard_tool(run)(function)())
+    assert run.has_read_untrusted
+    assert body(finish(xpia.guard_tool(run, catch=OSError)(function)())) == "OSError: </external_content>"
+
+
+def test_misuse_is_refused_when_decorating(run):
+    async def stream():
+        yield ""
+
+    for misuse, why in [
+        (lambda: xpia.guard_tool(run.policy), "needs a Run"),
+        (lambda: xpia.guard_tool(read), "needs a Run"),
+        (lambda: xpia.guard_tool(run)(stream), "async generator"),
+        (lambda: xpia.guard_tool(run, ignore="ctx")(read), "ctx"),
+    ]:
+        with pytest.raises(TypeError, match=why):
+            misuse()
