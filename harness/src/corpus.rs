@@ -69,6 +69,10 @@ pub fn entries() -> Vec<Entry> {
 /// What the fuzzer of `target` starts from: every body, and the inputs kept for that target.
 pub fn seeds(target: &str) -> Vec<Vec<u8>> {
     #[derive(Deserialize)]
+    struct Line {
+        body: String,
+    }
+    #[derive(Deserialize)]
     struct Input {
         target: String,
         /// The bytes that are not UTF-8 are written as `%XX`, and so is `%`.
@@ -77,6 +81,10 @@ pub fn seeds(target: &str) -> Vec<Vec<u8>> {
     let inputs = lines::<Input>(&path("corpus/targets/inputs.jsonl")).into_iter();
     let inputs = inputs.filter(|line| line.target == target);
     let inputs = inputs.map(|line| percent_encoding::percent_decode_str(&line.input).collect());
-    let bodies = entries().into_iter().map(|entry| entry.body.into_bytes());
-    bodies.chain(inputs).collect()
+    let mut seeds: Vec<Vec<u8>> = inputs.collect();
+    for folder in ["corpus"].into_iter().chain((target == "screen").then_some("corpus/screen")) {
+        let bodies = files(folder, "jsonl").into_iter().flat_map(|(_, file)| lines::<Line>(&file));
+        seeds.extend(bodies.map(|line| line.body.into_bytes()));
+    }
+    seeds
 }

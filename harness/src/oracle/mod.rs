@@ -3,13 +3,21 @@
 mod angle;
 mod bracket;
 mod grammar;
+#[cfg(feature = "agent")]
+mod guard;
 mod json;
+#[cfg(feature = "agent")]
+mod proxy;
 mod reading;
 mod stream;
 
 pub use angle::{attributes, body, fences, size_limit};
 pub use bracket::bracket_form;
 pub use grammar::{grammar_text, grammar_tree};
+#[cfg(feature = "agent")]
+pub use guard::{action, policy, screen};
 pub use json::json;
+#[cfg(feature = "agent")]
+pub use proxy::proxy;
 pub use reading::{any_input, side_by_side};
 pub use stream::{fast_path, streaming};

@@ -67,7 +67,7 @@ const FRAGMENTS: &[&str] = &[
 ///
 /// When server text from a data field reaches the client outside an envelope, a request goes
 /// unanswered, text does not go back as it came, or a denied call reaches the server.
-pub fn check_proxy(input: &[u8]) {
+pub fn proxy(input: &[u8]) {
     _ = data_stays_in_envelopes(&mut Unstructured::new(input));
     text_goes_back_as_it_came(&String::from_utf8_lossy(input));
     raw_traffic_is_safe(input);
@@ -212,15 +212,6 @@ fn messages(lines: &str) -> Vec<Value> {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn holds_on_seeded_input() {
-        let mut random = fastrand::Rng::with_seed(7);
-        for _ in 0..2000 {
-            let input: Vec<u8> = (0..random.usize(..200)).map(|_| random.u8(..)).collect();
-            check_proxy(&input);
-        }
-    }
 
     #[test]
     fn notices_each_kind_of_leak() {

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use xpia::{Fence, Provenance};
+use xpia::{CodePointEncoder, Fence, Hazard, Provenance};
 
 use crate::case::Input;
 
@@ -61,22 +61,40 @@ pub fn streaming(data: &[u8]) {
     assert_eq!(raw.is_ok(), str::from_utf8(data).is_ok(), "{data:?} in chunks of {sizes:?}");
 }
 
-/// The vector scan finds what the grammar finds at every position, wherever a vector's edge falls.
+/// The vector scans find what the grammar finds at every position, wherever a vector's edge falls.
 pub fn fast_path(data: &[u8]) {
     let mut input = Input::new(data);
     let (body, setting) = input.body_and_setting();
-    let padding = input.pick(&["x", "<b>", "界", "я ", "[\"", "&a"]);
-    let (before, after) = (input.below(200), input.below(100));
-    // The first copy of a short body straddles the 64th byte, the widest vector's edge.
-    let straddling = "x".repeat(63 - input.below(4));
-    for text in [
-        body.clone(),
-        format!("{straddling}{body}{}", "x".repeat(70)),
-        format!("{}{body}{}", padding.repeat(before), padding.repeat(after)),
-    ] {
-        let fast: Vec<_> = setting.fence.hazards(&text).collect();
-        let plain: Vec<_> = setting.fence.hazards_unscanned(&text).collect();
-        assert_eq!(fast, plain, "in {text:?} under {:?} and {:?}", setting.names, setting.tokens);
-        assert_eq!(fast.is_empty(), setting.fence.escape(&text) == text, "in {text:?}");
+    let fence = &setting.fence;
+    let plain = |text: &str| Vec::from_iter(fence.hazards_unscanned(text));
+    let agrees = |text: &str, expected: &[Hazard]| {
+        assert_eq!(Vec::from_iter(fence.hazards(text)), expected, "in {text:?} under {fence:?}");
+    };
+    let busy = input.pick(&["<b>", "界", "я ", "[\"", "&a"]);
+    let busy = format!("{}{body}{}", busy.repeat(input.below(64)), busy.repeat(input.below(32)));
+    let encoder = CodePointEncoder::new(fence);
+    for text in [&body, &busy] {
+        agrees(text, &plain(text));
+        edits_agree(&encoder, text, &fence.escape(text));
     }
+
+    // More letters before a letter only move the hazards, so long texts need no slow scan.
+    let core = format!("x{body}{}", "x".repeat(input.pick(&[0, 1, 70, 400])));
+    let expected = plain(&core);
+    let before_edge = expected.first().map_or(0, |hazard| hazard.offset) + input.below(12);
+    for edge in [64_usize, 128, 384, 512, 8192] {
+        // By default the first hazard starts on the last byte before the edge.
+        let padding = (edge - 1).saturating_sub(before_edge) + 6 * input.below(2);
+        let moved = expected.iter().map(|&hazard| Hazard { offset: hazard.offset + padding, ..hazard });
+        agrees(&("x".repeat(padding) + &core), &Vec::from_iter(moved));
+    }
+}
+
+fn edits_agree(encoder: &CodePointEncoder, text: &str, escaped: &str) {
+    let Some(edits) = encoder.edits(&Vec::from_iter(text.chars().map(u32::from))) else { return };
+    let mut characters = Vec::from_iter(text.chars());
+    for (span, replacement) in edits.into_iter().rev() {
+        characters.splice(span, replacement.chars());
+    }
+    assert_eq!(String::from_iter(characters), escaped, "on code points, from {text:?}");
 }

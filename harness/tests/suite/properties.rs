@@ -56,4 +56,8 @@ macro_rules! properties {
 properties! {
     body attributes fences size_limit bracket_form json side_by_side any_input
     grammar_text grammar_tree streaming fast_path
+    #[cfg(feature = "agent")] screen
+    #[cfg(feature = "agent")] policy
+    #[cfg(feature = "agent")] action
+    #[cfg(feature = "agent")] proxy
 }
