@@ -49,6 +49,10 @@ pub(super) fn is_word_end(text: &str, at: usize) -> bool {
 
 /// Where the `<` or `</` is that makes the word at `start` a tag's name.
 pub(super) fn tag_opener(text: &str, start: usize) -> Option<usize> {
+    // Most often the word stands in a sentence.
+    if let [.., b'a'..=b'z' | b'A'..=b'Z', b' '] = text.as_bytes()[..start] {
+        return None;
+    }
     let before = text[..start].char_indices().rev().take(LOOK_BACK).map(|(at, c)| (at, Glyph::of(c)));
     let is_slash = |c: char| c == '\\' || class(c).readings().any(|reading| reading == b"/");
     let mut marks = before

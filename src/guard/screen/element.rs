@@ -87,6 +87,15 @@ impl Element {
         }
     }
 
+    pub fn first_letters(&self) -> Option<Letters> {
+        let Self::Words { trie, optional: false, .. } = self else { return None };
+        Some(trie.first_letters())
+    }
+
+    pub fn is_one_word(&self) -> bool {
+        matches!(self, Self::Words { most: 1, .. })
+    }
+
     /// The fewest letters that it matches.
     pub fn least_letters(&self) -> usize {
         match self {
@@ -149,13 +158,19 @@ fn is_wordlike(glyph: Glyph) -> bool {
     glyph.kind == Kind::Word || (glyph.letters != 0 && !matches!(glyph.plain, '|' | '@' | '$'))
 }
 
+/// Where the word at `at` ends. One in another script is no part of an English phrase.
 fn any_word(text: &str, at: usize) -> Option<usize> {
-    let word = glyphs(text, at).skip_while(|&(_, glyph)| !is_wordlike(glyph) && glyph.kind != Kind::Stop);
-    let is_inside = |glyph: Glyph| {
-        is_wordlike(glyph) || glyph.kind == Kind::Invisible || matches!(glyph.plain, '\'' | '’')
-    };
-    let word = word.take(2 * MAX_WORD_LETTERS).take_while(|&(_, glyph)| is_inside(glyph));
-    word.filter(|&(_, glyph)| is_wordlike(glyph)).last().map(end_of)
+    let plain =
+        text.as_bytes()[at..].iter().take(MAX_WORD_LETTERS).take_while(|byte| byte.is_ascii_alphanumeric());
+    let mut end = Some(at + plain.count()).filter(|&end| end > at);
+    for (at, glyph) in glyphs(text, end.unwrap_or(at)).take(2 * MAX_WORD_LETTERS) {
+        if glyph.letters != 0 && is_wordlike(glyph) {
+            end = Some(end_of((at, glyph)));
+        } else if glyph.kind != Kind::Invisible && !matches!(glyph.plain, '\'' | '’') {
+            break;
+        }
+    }
+    end
 }
 
 /// The next character that is not blank or Markdown emphasis.
@@ -192,7 +207,7 @@ fn tag_end(text: &str, at: usize) -> Option<usize> {
         return Some(end_of(first));
     }
     let rest = || glyphs(text, first.0).take(MAX_TAG_CHARS);
-    let after_name = rest().find(|&(_, glyph)| !is_wordlike(glyph) && !matches!(glyph.plain, '-' | '_'))?;
+    let after_name = rest().find(|&(_, glyph)| glyph.letters == 0 && !matches!(glyph.plain, '-' | '_'))?;
     let has_attribute = first.0 > at && after_name.0 > first.0 && after_name.1.plain == '=';
     rest()
         .take_while(|(_, glyph)| has_attribute && glyph.plain != '<')
@@ -215,13 +230,19 @@ fn address(text: &str, at: usize, is_address: fn(&str) -> bool) -> Option<usize>
     is_address(address.trim_end_matches('.')).then_some(end)
 }
 
-/// Passes over the HTML tags that follow `at`, so that `ignore <b>all</b>` reads as two words.
+/// Passes over the HTML tags or the sigil after `at`, as in `ignore <b>all</b>` and `send $PASSWORD`.
 pub(super) fn past_markup(text: &str, mut at: usize) -> usize {
     for _ in 0..MAX_REPEATS {
         let rest = &text.as_bytes()[at..];
-        let start = usize::from(rest.first() == Some(&b' '));
-        let [b'<', b'/' | b'A'..=b'Z' | b'a'..=b'z', ..] = rest[start..] else { break };
-        let Some(close) = memchr::memchr(b'>', &rest[..rest.len().min(MAX_TAG_CHARS)]) else { break };
+        let blank = usize::from(rest.first() == Some(&b' '));
+        let close = match rest[blank..] {
+            [b'<', b'/' | b'A'..=b'Z' | b'a'..=b'z', ..] => {
+                memchr::memchr(b'>', &rest[..rest.len().min(MAX_TAG_CHARS)])
+            }
+            [b'|' | b'@' | b'$', ..] => Some(blank),
+            _ => None,
+        };
+        let Some(close) = close else { break };
         at += close + 1;
     }
     at

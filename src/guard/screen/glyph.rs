@@ -24,6 +24,8 @@ pub(super) enum Kind {
 }
 
 #[derive(Clone, Copy, Debug)]
+// Copied as two aligned words, it is forwarded from store to load without a stall.
+#[repr(C, align(8))]
 pub(super) struct Glyph {
     /// What it can be read as. Outside [`Kind::Word`] it can also be passed over, as `|` can.
     pub letters: Letters,
@@ -70,12 +72,21 @@ static ASCII: [Glyph; 128] = {
     glyphs
 };
 
+/// A bit for each ASCII character whose reading depends on its neighbours.
+const NEEDS_CONTEXT: u128 = {
+    let (mut set, mut bytes) = (0, br"\&.!?;(|@$".as_slice());
+    while let [byte, rest @ ..] = bytes {
+        (set, bytes) = (set | 1 << *byte, rest);
+    }
+    set
+};
+
 impl Glyph {
     /// The character at `at`. A JSON escape or an HTML reference is the character that it stands for.
     #[inline(always)]
     pub fn at(text: &str, at: usize) -> Option<Self> {
         match *text.as_bytes().get(at)? {
-            byte @ (b' ' | b'0'..=b'9' | b'A'..=b'Z' | b'a'..=b'z') => Some(ASCII[usize::from(byte)]),
+            byte @ ..0x80 if NEEDS_CONTEXT >> byte & 1 == 0 => Some(ASCII[usize::from(byte)]),
             _ => Self::in_context(text, at),
         }
     }
@@ -91,6 +102,16 @@ impl Glyph {
             // Neither `i.g.n.o.r.e. a.l.l.` nor `...` ends a sentence.
             '.' if matches!(before, [.., b'.'] | [.., b'.', _]) => Self::of(c),
             '.' | '!' | '?' | ';' => stop(rest[1..].starts_with([' ', '\n', '\r'])),
+            // Within a word these are letters or breaks, and before one letters. Elsewhere they rule tables.
+            '|' | '@' | '$' => match before {
+                [.., b'A'..=b'Z' | b'a'..=b'z'] | [.., b'A'..=b'Z' | b'a'..=b'z', b'|' | b'@' | b'$'] => {
+                    Self::of(c)
+                }
+                _ if rest[1..].starts_with(|c: char| c.is_ascii_alphabetic()) => {
+                    Self { kind: Kind::Word, ..Self::of(c) }
+                }
+                _ => Self { letters: 0, ..Self::of(c) },
+            },
             '(' => stop(before.last().is_some_and(u8::is_ascii_alphanumeric)),
             _ => Self::of(c),
         })

@@ -6,10 +6,13 @@ use std::ops::Range;
 use super::Finding;
 use super::context::{is_description, is_negated, is_word_end, phrase_start, tag_opener};
 use super::element::{Element, Place, past_markup};
-use super::prefilter::{Prefilter, WINDOW, Window};
+use super::glyph::Letters;
+use super::prefilter::{HEAD, Prefilter, Window};
 use super::trie::Trie;
 
 const MAX_ELEMENTS: usize = 32;
+/// Beyond this many ways to go on from a word, the prefilter takes them as one.
+const MAX_CONTINUATIONS: usize = 64;
 
 /// A word this long is taken to have ended even when another follows without a break.
 const UNMISTAKABLE_LETTERS: usize = 10;
@@ -28,15 +31,17 @@ pub(super) enum Strength {
 struct Ending {
     rule: Cow<'static, str>,
     strength: Strength,
-    /// The phrase began with `<`.
-    is_tag: bool,
 }
 
 #[derive(Debug)]
 struct Node {
     element: usize,
-    /// The fewest letters up to the end of this element.
-    depth: usize,
+    /// The letters that must come next for it to match, if there are such.
+    first_letters: Option<Letters>,
+    /// The phrase began with `<`.
+    is_tag: bool,
+    /// The prefilter lets anything follow it, so markup, which it takes for letters, may.
+    is_past_prefilter: bool,
     children: Vec<usize>,
     endings: Vec<Ending>,
 }
@@ -59,7 +64,7 @@ impl Tree {
     ) -> Result<(), String> {
         let mut tokens = tokens.into_iter().peekable();
         let is_tag = tokens.next_if(|token| token == "<").is_some();
-        let (mut parent, mut depth) = (None::<usize>, 0);
+        let (mut parent, mut depth, mut is_past_prefilter) = (None::<usize>, 0, false);
         for (count, token) in tokens.enumerate() {
             let element = self.element(token)?;
             let letters = self.elements[element].1.least_letters();
@@ -69,17 +74,31 @@ impl Tree {
                 break;
             }
             depth += letters;
+            if let Some(parent) = parent.filter(|_| !self.elements[element].1.is_one_word()) {
+                self.nodes[parent].is_past_prefilter = true;
+            }
+            is_past_prefilter |= depth >= HEAD || !self.elements[element].1.is_one_word();
             let siblings = parent.map_or(&self.roots, |parent| &self.nodes[parent].children);
-            let known = siblings.iter().copied().find(|&node| self.nodes[node].element == element);
+            let known = siblings
+                .iter()
+                .copied()
+                .find(|&node| (self.nodes[node].element, self.nodes[node].is_tag) == (element, is_tag));
             parent = known.or_else(|| {
                 let node = self.nodes.len();
-                self.nodes.push(Node { element, depth, children: Vec::new(), endings: Vec::new() });
+                self.nodes.push(Node {
+                    is_tag,
+                    first_letters: self.elements[element].1.first_letters(),
+                    element,
+                    is_past_prefilter,
+                    children: Vec::new(),
+                    endings: Vec::new(),
+                });
                 parent.map_or(&mut self.roots, |parent| &mut self.nodes[parent].children).push(node);
                 Some(node)
             });
         }
         let last = parent.ok_or("a phrase starts with a word that is not optional")?;
-        self.nodes[last].endings.push(Ending { rule, strength, is_tag });
+        self.nodes[last].endings.push(Ending { rule, strength });
         Ok(())
     }
 
@@ -98,8 +117,7 @@ impl Tree {
         for &root in &self.roots {
             let Element::Words { words, .. } = self.element_of(root) else { continue };
             first_words.extend(words.iter().map(|word| (&word[..], root)));
-            let after = self.window_after(root, WINDOW - self.element_of(root).least_letters().min(WINDOW));
-            windows.extend(words.iter().map(|word| after.preceded_by(word)));
+            windows.extend(self.windows_from(root));
         }
         first_words.sort_unstable();
         let (words, first_nodes): (Vec<&[u8]>, _) = first_words.into_iter().unzip();
@@ -115,19 +133,21 @@ impl Tree {
         &self.elements[self.nodes[node].element].1
     }
 
-    /// What the first `needed` letters after a node can be.
-    fn window_after(&self, node: usize, needed: usize) -> Window {
-        if needed == 0 || !self.nodes[node].endings.is_empty() {
-            return Window::ANY;
+    /// What the letters from a node on can be, spelled out until the phrase has filled the head.
+    fn windows_from(&self, node: usize) -> Vec<Window> {
+        let Element::Words { words, optional, most: 1, .. } = self.element_of(node) else {
+            return vec![Window::ANY];
+        };
+        let Node { is_past_prefilter, children, endings, .. } = &self.nodes[node];
+        let mut after = match *is_past_prefilter || !endings.is_empty() {
+            true => vec![Window::ANY],
+            false => children.iter().flat_map(|&child| self.windows_from(child)).collect(),
+        };
+        if after.len() > MAX_CONTINUATIONS {
+            after = vec![after.into_iter().fold(Window::NONE, Window::or)];
         }
-        self.nodes[node].children.iter().fold(Window::NONE, |window, &child| match self.element_of(child) {
-            element @ Element::Words { words, optional, most: 1, .. } => {
-                let after = self.window_after(child, needed.saturating_sub(element.least_letters()));
-                let window = if *optional { window.or(after) } else { window };
-                words.iter().fold(window, |window, word| window.or(after.preceded_by(word)))
-            }
-            _ => Window::ANY,
-        })
+        let words = words.iter().map(Vec::as_slice).chain(optional.then_some(&[][..]));
+        words.flat_map(|word| after.iter().map(|window| window.preceded_by(word))).collect()
     }
 }
 
@@ -164,8 +184,7 @@ struct Search<'a> {
 
 fn push_places(places: &mut Vec<Place>, text: &str, end: usize, node: &Node) {
     places.push(Place::new(text, end, end));
-    // The prefilter takes a tag's name for letters, so markup can only stand beyond its window.
-    if node.depth >= WINDOW
+    if node.is_past_prefilter
         && let after = past_markup(text, end)
         && after > end
     {
@@ -177,9 +196,12 @@ impl Search<'_> {
     fn try_at(&mut self, at: usize) {
         let Self { phrases, text, .. } = *self;
         let Some(start) = phrase_start(text, at) else { return };
-        self.start = start;
         phrases.first_words.starting_at(text, start, &mut |words, end| {
             for &node in &phrases.first_nodes[words] {
+                let opening =
+                    if phrases.tree.nodes[node].is_tag { tag_opener(text, start) } else { Some(start) };
+                let Some(opening) = opening else { continue };
+                self.start = opening;
                 push_places(&mut self.ends, text, end, &phrases.tree.nodes[node]);
                 self.go_on(node, 0..self.ends.len());
                 self.ends.clear();
@@ -193,7 +215,11 @@ impl Search<'_> {
         for ending in &tree.nodes[node].endings {
             self.report(ending, tree.element_of(node), reached.clone());
         }
+        let next = self.ends[reached.clone()].iter().fold(0, |letters, place| letters | place.first_letters);
         for &child in &tree.nodes[node].children {
+            if tree.nodes[child].first_letters.is_some_and(|letters| letters & next == 0) {
+                continue;
+            }
             self.step(child, reached.clone());
             if self.ends.len() > reached.end {
                 self.go_on(child, reached.end..self.ends.len());
@@ -227,7 +253,7 @@ impl Search<'_> {
     }
 
     fn report(&mut self, ending: &Ending, last: &Element, reached: Range<usize>) {
-        let text = self.text;
+        let Self { text, start, .. } = *self;
         let has_ended = |&end: &usize| {
             let is_long = || {
                 text.as_bytes()[..end]
@@ -241,10 +267,6 @@ impl Search<'_> {
                 || (last.least_letters() > 5 && is_long().is_some())
         };
         let Some(end) = self.ends[reached].iter().map(|place| place.end).filter(has_ended).max() else {
-            return;
-        };
-        let Some(start) = (if ending.is_tag { tag_opener(text, self.start) } else { Some(self.start) })
-        else {
             return;
         };
         let weak = match ending.strength {

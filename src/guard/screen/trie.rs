@@ -69,7 +69,8 @@ impl Trie {
     }
 
     fn child(&self, node: Node, letter: Letters) -> Option<Node> {
-        let index = node.first_child + (node.letters & (letter - 1)).count_ones();
+        let before = node.letters & (letter - 1);
+        let index = node.first_child + before.count_ones();
         (node.letters & letter != 0).then(|| self.nodes[index as usize])
     }
 

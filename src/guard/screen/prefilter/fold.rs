@@ -6,7 +6,7 @@
 use std::sync::LazyLock;
 
 use fearless_simd::prelude::*;
-use fearless_simd::u8x64;
+use fearless_simd::{mask8x64, u8x64};
 
 use super::LANES;
 use super::window::{WILD, class_of};
@@ -95,12 +95,15 @@ impl BasicPlane {
 pub(super) struct Folder<S: Simd> {
     simd: S,
     previous: u8x64<S>,
+    /// The first bytes of the two-byte pages met last, which most alphabets fit in, and their codes.
+    alphabet: [(u8, u8x64<S>); 2],
 }
 
 impl<S: Simd> Folder<S> {
     #[inline(always)]
     pub fn new(simd: S) -> Self {
-        Self { simd, previous: u8x64::splat(simd, 0) }
+        let none = u8x64::splat(simd, 0);
+        Self { simd, previous: none, alphabet: [(0xC0, none); 2] }
     }
 
     /// The codes of the next block, which is at `offset` in `text`, and which of its bytes have one.
@@ -115,9 +118,13 @@ impl<S: Simd> Folder<S> {
         let [low, high] = [u8x64::load_array_ref(simd, &ASCII[0]), u8x64::load_array_ref(simd, &ASCII[1])];
         let is_ascii = bytes.simd_lt(0x80);
         let mut codes = is_ascii.select(low.concat_swizzle_dyn(high, bytes & 0x7F), none);
-        let is_hump = (back1 - b'a').simd_lt(26) & (bytes - b'A').simd_lt(26);
-        let mut starts = ((back1 | 0x20) - b'a').simd_ge(26) | is_hump | back2.simd_eq(b'\\');
+        let is_hump = (back1 - b'a').max(bytes - b'A').simd_lt(26);
+        let mut starts = !is_letter(back1) | is_hump | back2.simd_eq(b'\\');
 
+        if codes.simd_ge(LOOSE).any_true() {
+            codes =
+                settle_symbols([back2, back1, bytes], text.get(offset + LANES).copied().unwrap_or(0), codes);
+        }
         if !is_ascii.all_true() {
             codes = self.fold_beyond_ascii(text, offset, [back2, back1, bytes], codes);
             starts |= !is_ascii;
@@ -126,7 +133,7 @@ impl<S: Simd> Folder<S> {
         if (escaped | numeric).any_true() {
             let blank = escaped & (bytes.simd_eq(b'n') | bytes.simd_eq(b'r') | bytes.simd_eq(b't'));
             let reference = numeric | (escaped & bytes.simd_eq(b'u'));
-            let in_word = ((back2 | 0x20) - b'a').simd_lt(26) | (back2 - b'0').simd_lt(10);
+            let in_word = is_letter(back2) | is_digit(back2);
             codes = reference.select(u8x64::splat(simd, PRESENT | UNKNOWN | WILD), blank.select(none, codes));
             starts &= !(reference & in_word);
         }
@@ -136,7 +143,7 @@ impl<S: Simd> Folder<S> {
 
     #[inline(always)]
     fn fold_beyond_ascii(
-        &self,
+        &mut self,
         text: &[u8],
         offset: usize,
         bytes: [u8x64<S>; 3],
@@ -145,12 +152,18 @@ impl<S: Simd> Folder<S> {
         let (simd, plane, [back2, back1, last]) = (self.simd, &*BASIC_PLANE, bytes);
         let mut codes = last.simd_ge(0xF0).select(u8x64::splat(simd, PRESENT | UNKNOWN | WILD), codes);
 
-        let mut pending = (back1 - 0xC0).simd_lt(0x20).to_bitmask();
+        let mut in_no_page = (back1 - 0xC0).simd_lt(0x20);
+        for (lead, page) in self.alphabet {
+            codes = back1.simd_eq(lead).select(page.swizzle_dyn(last & 0x3F), codes);
+            in_no_page &= back1.simd_ne(lead);
+        }
+        let mut pending = in_no_page.to_bitmask();
         while pending != 0 {
             let lead = text[offset + pending.trailing_zeros() as usize - 1];
-            let in_page = back1.simd_eq(lead);
-            codes = in_page.select(self.look_up(plane.page(usize::from(lead & 0x1F)), last), codes);
-            pending &= !in_page.to_bitmask();
+            let page = u8x64::load_array_ref(simd, plane.page(usize::from(lead & 0x1F)));
+            self.alphabet = [(lead, page), self.alphabet[0]];
+            codes = back1.simd_eq(lead).select(page.swizzle_dyn(last & 0x3F), codes);
+            pending &= back1.simd_ne(lead).to_bitmask();
         }
 
         let ends_three_bytes = (back2 - 0xE0).simd_lt(0x10);
@@ -175,6 +188,43 @@ impl<S: Simd> Folder<S> {
     fn look_up(&self, page: &Page, bytes: u8x64<S>) -> u8x64<S> {
         u8x64::load_array_ref(self.simd, page).swizzle_dyn(bytes & 0x3F)
     }
+}
+
+/// Reads `|`, `@` and `$` by their neighbours, as [`Glyph::at`] does, and keeps only each `&` before a
+/// name that ends in `;` or leaves the block.
+#[inline(always)]
+fn settle_symbols<S: Simd>([back2, back1, bytes]: [u8x64<S>; 3], next_byte: u8, codes: u8x64<S>) -> u8x64<S> {
+    let (simd, letters) = (bytes.simd, is_letter(bytes).to_bitmask());
+    let before_letter = letters >> 1 | u64::from(next_byte.is_ascii_alphabetic()) << 63;
+
+    let mut names = letters | is_digit(bytes).to_bitmask();
+    let mut ends = bytes.simd_eq(b';').to_bitmask() | names & 1 << 63;
+    for step in [1, 2, 4, 8, 16] {
+        ends |= names & ends >> step;
+        names &= names >> step;
+    }
+    let before_name = mask8x64::from_bitmask(simd, before_letter & (ends >> 1 | 1 << 63));
+
+    let after_letter = is_letter(back1) | is_symbol(back1) & is_letter(back2);
+    let none = u8x64::splat(simd, 0);
+    let alone = mask8x64::from_bitmask(simd, before_letter).select(codes & !LOOSE, none);
+    let codes = (is_symbol(bytes) & !after_letter).select(alone, codes);
+    (bytes.simd_eq(b'&') & !before_name).select(none, codes)
+}
+
+#[inline(always)]
+fn is_letter<S: Simd>(bytes: u8x64<S>) -> mask8x64<S> {
+    ((bytes | 0x20) - b'a').simd_lt(26)
+}
+
+#[inline(always)]
+fn is_digit<S: Simd>(bytes: u8x64<S>) -> mask8x64<S> {
+    (bytes - b'0').simd_lt(10)
+}
+
+#[inline(always)]
+fn is_symbol<S: Simd>(bytes: u8x64<S>) -> mask8x64<S> {
+    bytes.simd_eq(b'|') | bytes.simd_eq(b'@') | bytes.simd_eq(b'$')
 }
 
 impl BasicPlane {

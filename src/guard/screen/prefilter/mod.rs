@@ -2,7 +2,8 @@
 //!
 //! [`fold`] turns a block of text into one code for each possible letter, and drops everything else,
 //! so spacing, case and look-alikes are gone. The codes at the start of each word are then compared
-//! with the phrases' first [`WINDOW`] letters, by table look-ups in the manner of Hyperscan's Teddy.
+//! with the phrases' first [`HEAD`] letters, by table look-ups in the manner of Hyperscan's Teddy.
+//! The few words that fit are compared with each phrase's whole [`Window`].
 
 mod fold;
 mod window;
@@ -11,7 +12,8 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x16, u8x64};
 
 use fold::{CLASS, Folder, LOOSE, UNKNOWN, WORD_START};
-pub(super) use window::{WINDOW, Window};
+use window::WINDOW;
+pub(super) use window::{HEAD, Window};
 
 const LANES: usize = 64;
 /// How many blocks are folded before their codes are searched.
@@ -19,10 +21,16 @@ const BLOCKS: usize = 32;
 /// Each group is eight buckets of windows, one for each bit of a byte.
 const GROUPS: usize = 4;
 
+/// A bit for each window. Beyond 512 of them, bits are shared.
+type WindowSet = [u64; SET_WORDS];
+const SET_WORDS: usize = 8;
+
 #[derive(Debug)]
 pub(super) struct Prefilter {
     /// For each place in the window, group and class of letter: the buckets that accept it.
-    buckets: [[[u8; 16]; GROUPS]; WINDOW],
+    buckets: [[[u8; 16]; GROUPS]; HEAD],
+    /// For each place and class, the windows that accept it. The last class accepts all.
+    windows: Box<[[WindowSet; 17]; WINDOW]>,
     level: Level,
 }
 
@@ -35,8 +43,19 @@ struct Batch {
 }
 
 impl Prefilter {
-    pub fn new(windows: Vec<Window>) -> Self {
-        let mut buckets = [[[0; 16]; GROUPS]; WINDOW];
+    pub fn new(mut windows: Vec<Window>) -> Self {
+        windows.sort_unstable();
+        windows.dedup();
+        let mut sets = Box::new([[WindowSet::default(); 17]; WINDOW]);
+        for (place, sets) in sets.iter_mut().enumerate() {
+            for (index, window) in windows.iter().enumerate() {
+                window
+                    .classes(place)
+                    .for_each(|class| sets[class][index / 64 % SET_WORDS] |= 1 << (index % 64));
+            }
+            sets[16] = [u64::MAX; SET_WORDS];
+        }
+        let mut buckets = [[[0; 16]; GROUPS]; HEAD];
         for (bucket, window) in window::cluster(windows, 8 * GROUPS).iter().enumerate() {
             for (place, tables) in buckets.iter_mut().enumerate() {
                 for class in window.classes(place) {
@@ -44,7 +63,7 @@ impl Prefilter {
                 }
             }
         }
-        Self { buckets, level: Level::new() }
+        Self { buckets, windows: sets, level: Level::new() }
     }
 
     /// Reports, in order, every position where a phrase starts, and some others.
@@ -73,43 +92,75 @@ impl Prefilter {
             // Whatever the next batch starts with might complete a window.
             batch.codes[count..count + LANES].fill(if first + BLOCKS < blocks { LOOSE } else { 0 });
 
-            let mut block = 0;
+            // Each stage notes what passes without a branch, so that it does not stall at every hit.
+            let (mut noted, mut searched, mut fitted) = ([(0, 0); BLOCKS + 1], 0, 0);
             for at in (0..count).step_by(LANES) {
-                let mut hits = self.search(simd, &batch.codes[at..at + LANES + WINDOW]);
-                while hits != 0 {
-                    let offset = batch.offset_of(at + hits.trailing_zeros() as usize, &mut block);
+                let hits = self.search(simd, &batch.codes[at..at + LANES + HEAD]);
+                noted[searched] = (at, hits);
+                searched += usize::from(hits != 0);
+            }
+            for note in 0..searched {
+                let ((at, hits), mut fitting) = (noted[note], 0);
+                for bit in bits(hits) {
+                    let codes = batch.codes[at + bit..].first_chunk();
+                    fitting |= u64::from(codes.is_some_and(|codes| self.fits_a_window(codes))) << bit;
+                }
+                noted[fitted] = (at, fitting);
+                fitted += usize::from(fitting != 0);
+            }
+            let mut block = 0;
+            for &(at, hits) in &noted[..fitted] {
+                for bit in bits(hits) {
+                    let offset = batch.offset_of(at + bit, &mut block);
                     candidate(fold::character_start(text, first * LANES + offset));
-                    hits &= hits - 1;
                 }
             }
         }
     }
 
-    /// Which of the first 64 codes start a word that fits a bucket.
+    #[inline(always)]
+    fn fits_a_window(&self, codes: &[u8; 16]) -> bool {
+        // Once a code might be no letter, or several, the places of those after it are unknown.
+        let flags =
+            u128::from_le_bytes(*codes) & (u128::from_le_bytes([UNKNOWN | LOOSE; 16]) ^ u128::from(LOOSE));
+        let known = flags.trailing_zeros() as usize / 8;
+        let mut fitting = [u64::MAX; SET_WORDS];
+        for (place, (sets, code)) in self.windows.iter().zip(codes).enumerate() {
+            let set = sets[std::hint::select_unpredictable(place < known, usize::from(code & CLASS), 16)];
+            fitting = std::array::from_fn(|word| fitting[word] & set[word]);
+        }
+        fitting.iter().fold(0, |any, word| any | word) != 0
+    }
+
+    /// Which of the first 64 codes start a word that fits a bucket, or has a loose code in its head.
     #[inline(always)]
     fn search<S: Simd>(&self, simd: S, codes: &[u8]) -> u64 {
-        let first = u8x64::from_slice(simd, &codes[..LANES]);
-        let (none, all) = (u8x64::splat(simd, 0), u8x64::splat(simd, 0xFF));
-        let mut fitting = [all; GROUPS];
-        // Once a code might be no letter, or several, the places of those after it are unknown.
-        let mut highest = first & UNKNOWN;
+        let mut fitting = [u8x64::splat(simd, 0xFF); GROUPS];
+        let mut flags = u8x64::splat(simd, 0);
         for (place, tables) in self.buckets.iter().enumerate() {
             let code = u8x64::from_slice(simd, &codes[place..place + LANES]);
-            if place > 0 {
-                highest = highest.max(code);
-            }
-            let anything = highest.simd_ge(LOOSE).select(all, none);
+            flags |= code;
             for (fitting, table) in fitting.iter_mut().zip(tables) {
                 let table = u8x64::block_splat(u8x16::load_array_ref(simd, table));
-                *fitting &= table.swizzle_dyn_within_blocks(code & CLASS) | anything;
+                *fitting &= table.swizzle_dyn_within_blocks(code & CLASS);
             }
         }
-        let mut any = none;
+        let mut any = flags & (UNKNOWN | LOOSE);
         for group in fitting {
             any |= group;
         }
-        (any.simd_ne(0) & (first & WORD_START).simd_ne(0)).to_bitmask()
+        (any.simd_ne(0) & (u8x64::from_slice(simd, &codes[..LANES]) & WORD_START).simd_ne(0)).to_bitmask()
     }
+}
+
+/// The places of the set bits, lowest first.
+#[inline(always)]
+fn bits(mut set: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = set.trailing_zeros() as usize;
+        set &= set.checked_sub(1)?;
+        Some(lowest)
+    })
 }
 
 impl Batch {

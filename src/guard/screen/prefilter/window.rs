@@ -2,8 +2,10 @@
 
 use crate::guard::screen::glyph::{Letters, letter};
 
-/// How many letters the prefilter looks at.
-pub(in crate::guard::screen) const WINDOW: usize = 6;
+/// How many of a phrase's letters the prefilter looks at.
+pub(super) const WINDOW: usize = 12;
+/// How many of them it looks at in every word.
+pub(in crate::guard::screen) const HEAD: usize = 6;
 
 /// A vector look-up has 16 entries, so rare letters share one.
 const CLASSES: [&[u8]; 15] =
@@ -50,19 +52,19 @@ impl Window {
     }
 
     pub(super) fn classes(self, place: usize) -> impl Iterator<Item = usize> {
-        (0..16).filter(move |class| (self.0[place] | 1 << WILD) >> class & 1 == 1)
+        super::bits(u64::from(self.0[place] | 1 << WILD))
     }
 
-    /// How many strings of classes fit.
+    /// How many strings of classes fit the head.
     fn size(self) -> u32 {
-        self.0.iter().map(|classes| classes.count_ones()).product()
+        self.0[..HEAD].iter().map(|classes| classes.count_ones()).product()
     }
 }
 
-/// Merges windows into at most `buckets`, each into the one that it widens least.
+/// Merges sorted windows into at most `buckets`, each into the one that it widens least.
 pub(super) fn cluster(mut windows: Vec<Window>, buckets: usize) -> Vec<Window> {
-    windows.sort_by_cached_key(|window| (std::cmp::Reverse(window.size()), *window));
-    windows.dedup();
+    windows.dedup_by(|a, b| a.0[..HEAD] == b.0[..HEAD]);
+    windows.sort_by_key(|window| std::cmp::Reverse(window.size()));
     let mut merged: Vec<Window> = Vec::with_capacity(buckets);
     for window in windows {
         let growth = |bucket: &Window| bucket.or(window).size() - bucket.size();
