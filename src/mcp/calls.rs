@@ -114,7 +114,7 @@ impl Proxy {
         let tool = Tool { name, marked_read_only: mark == Some(true) };
         self.run.before_tool(tool, &arguments).map_err(|denial| match denial.reason {
             DenialReason::NotMarkedReadOnly if mark.is_none() => {
-                Refusal("not_listed", format!("{denial} The server did not list this tool."))
+                Refusal("not_listed", "The call was not made: the server did not list this tool.".to_owned())
             }
             _ => Refusal(denial.reason.code(), denial.to_string()),
         })?;

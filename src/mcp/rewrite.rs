@@ -130,6 +130,9 @@ impl Rewriter<'_> {
     }
 
     fn block(&mut self, block: &mut Json<'_>) {
+        if let Json::String(text) = block {
+            *block = text_block(text.clone());
+        }
         match block.get_str("type").and_then(rules::block) {
             Some(table) => self.fields(block, table, Rule::Unknown),
             None => *block = text_block(self.wrapped_json(block)),
@@ -165,7 +168,7 @@ impl Rewriter<'_> {
     /// holds both ways reads the same in both and can be written back from either.
     fn wrapped_json(&mut self, value: &mut Json<'_>) -> Text<'static> {
         value.forget_spellings();
-        let mut text = Text::new(value.as_str().map_or_else(|| value.printed(), str::to_owned));
+        let mut text = Text::new(value.printed());
         self.wrap(&mut text);
         text
     }
@@ -180,18 +183,16 @@ impl Rewriter<'_> {
             self.findings.extend_from_slice(&guarded.screening.findings);
             guarded.into_text()
         };
-        self.hand_out(wrapped, text);
+        self.handed_out.note(&wrapped);
+        let body_start = wrapped.find('>').map_or(0, |at| at + 1);
+        text.replace(wrapped, body_start);
     }
 
     fn escape(&mut self, text: &mut Text<'_>) {
         if let Cow::Owned(escaped) = self.run.policy().fence().escape(text) {
-            self.hand_out(escaped, text);
+            self.handed_out.note(&escaped);
+            *text = Text::new(escaped);
         }
-    }
-
-    fn hand_out(&mut self, shown: String, text: &mut Text<'_>) {
-        self.handed_out.note(&shown);
-        *text = Text::new(shown);
     }
 
     /// For what reaches the model with no envelope.

@@ -22,7 +22,7 @@ fn structured_content_becomes_wrapped_text_and_its_schema_goes() {
     let listed = link.exchange("tools/list", json!({}), tools);
     assert_eq!(listed, json!({"tools": [{"name": "t", "inputSchema": {}}]}));
 
-    for value in [json!({HOSTILE: [HOSTILE, 1]}), json!([1, 2]), json!(7)] {
+    for value in [json!({HOSTILE: [HOSTILE, 1]}), json!([1, 2]), json!(7), json!("a")] {
         let got = link.result_of("t", json!({"structuredContent": value}));
         assert_eq!(got.as_object().unwrap().len(), 1);
         assert_eq!(body(&got["content"][0]["text"]).parse::<Value>().unwrap(), value);

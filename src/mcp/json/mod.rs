@@ -27,7 +27,7 @@ pub(super) enum Json<'a> {
 pub(super) struct Text<'a> {
     value: Cow<'a, str>,
     /// What stood between the quotes, unless the value has been replaced since.
-    spelling: Option<&'a str>,
+    spelling: Option<Cow<'a, str>>,
 }
 
 impl<'a> Text<'a> {
@@ -35,9 +35,23 @@ impl<'a> Text<'a> {
         Self { value: value.into(), spelling: None }
     }
 
+    /// Replaces the value. Where `value` holds the old one from `at` on, that part keeps its spelling.
+    pub fn replace(&mut self, value: String, at: usize) {
+        let around = value.split_at_checked(at);
+        let around = around.and_then(|(before, rest)| Some((before, rest.strip_prefix(&*self.value)?)));
+        self.spelling = around.zip(self.spelling.take()).map(|((before, after), kept)| {
+            let mut spelling = String::with_capacity(2 * (before.len() + after.len()) + kept.len());
+            print_escaped(before, &mut spelling);
+            spelling.push_str(&kept);
+            print_escaped(after, &mut spelling);
+            spelling.into()
+        });
+        self.value = value.into();
+    }
+
     fn print(&self, out: &mut String) {
         out.push('"');
-        match self.spelling {
+        match &self.spelling {
             Some(spelling) => out.push_str(spelling),
             None => print_escaped(&self.value, out),
         }
@@ -219,19 +233,17 @@ fn print_escaped(mut text: &str, out: &mut String) {
     }
 }
 
-/// The number of bytes before the first quote, backslash or control, found eight at a time.
+/// The number of bytes before the first quote, backslash or control.
+#[inline]
 fn plain_len(bytes: &[u8]) -> usize {
-    const ONES: u64 = u64::MAX / 255;
-    let below = |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit)) & !word;
-    let equal = |word: u64, byte: u8| below(word ^ (ONES * u64::from(byte)), 1);
-    let (words, tail) = bytes.as_chunks::<8>();
-    for (index, word) in words.iter().enumerate() {
-        let word = u64::from_le_bytes(*word);
-        let found = (below(word, b' ') | equal(word, b'"') | equal(word, b'\\')) & (ONES << 7);
+    let is_special = |byte: u8| (byte < b' ') | (byte == b'"') | (byte == b'\\');
+    let (blocks, tail) = bytes.as_chunks::<16>();
+    for (index, block) in blocks.iter().enumerate() {
+        // In this shape it compiles to vector comparisons.
+        let found = u128::from_le_bytes(block.map(|byte| if is_special(byte) { 0xFF } else { 0 }));
         if found != 0 {
-            return index * 8 + found.trailing_zeros() as usize / 8;
+            return index * 16 + found.trailing_zeros() as usize / 8;
         }
     }
-    let plain = tail.iter().take_while(|&&byte| byte >= b' ' && byte != b'"' && byte != b'\\');
-    words.len() * 8 + plain.count()
+    blocks.len() * 16 + tail.iter().take_while(|&&byte| !is_special(byte)).count()
 }

@@ -148,10 +148,11 @@ impl<'a> Reader<'a> {
             value.push(character.unwrap_or(char::REPLACEMENT_CHARACTER));
             value.push_str(self.unescaped());
         }
-        let spelling = well_formed.then_some(&self.text[start..self.at]);
+        let spelling = well_formed.then(|| self.text[start..self.at].into());
         if self.eat("\"") { Ok(Text { value, spelling }) } else { Err(self.syntax_error()) }
     }
 
+    #[inline]
     fn unescaped(&mut self) -> &'a str {
         let start = self.at;
         self.at += plain_len(self.rest());
