@@ -23,7 +23,7 @@ impl Proxy {
         let params = message.get("params");
         let needs_listing = |params: &&Json<'_>| {
             let name = params.get_str("name");
-            name.is_some_and(|name| self.depends_on_mark(name) && !self.catalog.knows(name))
+            name.is_some_and(|name| !self.catalog.knows(name) && self.depends_on_mark(name))
         };
         if let Some(params) = params.filter(needs_listing).filter(|_| !self.server_has_closed) {
             self.catalog.list(params, self.now, &mut output.to_server);
@@ -110,7 +110,7 @@ impl Proxy {
         let name = params.get_str("name").ok_or_else(|| malformed("a tool call needs a name"))?;
 
         // Where the mark cannot matter, its absence should not be given as the reason.
-        let mark = if self.depends_on_mark(name) { self.catalog.mark(name) } else { Some(true) };
+        let mark = self.catalog.mark(name).or_else(|| (!self.depends_on_mark(name)).then_some(true));
         let tool = Tool { name, marked_read_only: mark == Some(true) };
         self.run.before_tool(tool, &arguments).map_err(|denial| match denial.reason {
             DenialReason::NotMarkedReadOnly if mark.is_none() => {

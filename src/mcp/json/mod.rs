@@ -234,7 +234,7 @@ fn print_escaped(mut text: &str, out: &mut String) {
 }
 
 /// The number of bytes before the first quote, backslash or control.
-#[inline]
+#[inline(always)]
 fn plain_len(bytes: &[u8]) -> usize {
     let is_special = |byte: u8| (byte < b' ') | (byte == b'"') | (byte == b'\\');
     let (blocks, tail) = bytes.as_chunks::<16>();

@@ -3,7 +3,6 @@
 //! Where parsers disagree, the tree holds one reading, so that printing it leaves the next parser
 //! no choice: a lone surrogate is U+FFFD, and of repeated keys the last counts.
 
-use std::borrow::Cow;
 use std::collections::HashSet;
 
 use super::{Json, Text, plain_len};
@@ -138,21 +137,27 @@ impl<'a> Reader<'a> {
     // *char quotation-mark
     fn string(&mut self) -> Result<Text<'a>, ReadError> {
         let start = self.at;
-        let mut value = Cow::Borrowed(self.unescaped());
+        let plain = self.unescaped();
+        if self.eat("\"") {
+            return Ok(Text { value: plain.into(), spelling: Some(plain.into()) });
+        }
+        // Growing step by step would cost as much as the decoding.
+        let mut value = String::with_capacity(self.text.len().min(8 << 10));
+        value.push_str(plain);
         let mut well_formed = true;
         while self.eat("\\") {
             let code = self.escape().ok_or_else(|| self.syntax_error())?;
             let character = char::from_u32(code);
             well_formed &= character.is_some();
-            let value = value.to_mut();
             value.push(character.unwrap_or(char::REPLACEMENT_CHARACTER));
             value.push_str(self.unescaped());
         }
+        value.shrink_to(2 * value.len());
         let spelling = well_formed.then(|| self.text[start..self.at].into());
-        if self.eat("\"") { Ok(Text { value, spelling }) } else { Err(self.syntax_error()) }
+        if self.eat("\"") { Ok(Text { value: value.into(), spelling }) } else { Err(self.syntax_error()) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn unescaped(&mut self) -> &'a str {
         let start = self.at;
         self.at += plain_len(self.rest());
