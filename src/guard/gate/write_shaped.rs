@@ -25,33 +25,35 @@ enum Word {
 const WORDS: [(Word, &str); 7] = [
     (
         Word::Write,
-        "abort accept ack acknowledge activate add adjust alter amend append apply approve assign attach authorize \
-         ban buy cancel change checkin checkout cherrypick chmod chown clean cleanup clear click clone close configure \
-         confirm connect copy cp create deactivate decline decrement del delete demote deploy deprovision dequeue \
-         deregister destroy detach disable discard disconnect dismiss dispatch drag drain drop edit empty enable \
-         enqueue enroll erase eval evaluate evict exec execute expire fill flush forget fulfill grant hide increment \
-         init initialize initiate insert install invalidate invite invoke join kick kill launch leave lock login logout \
-         make manage mark migrate mkdir modify mount move mutate mute mv notify openissue openpr openpull openticket \
-         overwrite pause pay persist pin place poststatus prepend press promote provision prune publish purge put \
-         reassign rebase reboot rebuild recreate redeploy redo register reindex reject reload remember remove rename \
-         renew reopen reorder replace reply rerun reschedule reserve reset resend resize respond restart restore resume \
-         retry revert revoke rewrite rm rmdir rollback rotate save sell send set setup share shutdown signin signup \
-         snooze spawn squash start stop submit subscribe suspend terminate toggle transmit truncate turn unarchive \
-         unassign unban unblock undo unfollow uninstall unlink unlock unmount unpin unpublish unregister unset unshare \
-         unstage unstar unsubscribe update upgrade upload upsert void wipe withdraw write",
+        "abort accept ack acknowledge activate add adjust alter amend append apply approve assign associate \
+         attach authorize ban buy cancel change checkin checkout cherrypick chmod chown clean cleanup clear \
+         click clone close configure confirm connect copy cp create decline decrease decrement del delete \
+         deliver demote deploy dequeue destroy detach disable disassociate disburse discard disconnect \
+         dismiss dispatch dispose drag drain drop edit eject empty enable enqueue enrol enroll erase eval \
+         evaluate evict exec execute expire fill finalize flush forget fulfill grant hide increase \
+         increment init initialize initiate insert install invalidate invite invoke join kick kill launch \
+         leave lock login logout make manage mark migrate mkdir moderate modify mount move mutate mute mv \
+         notify openissue openpr openpull openticket override overrule overwrite pause pay persist pin \
+         place poststatus prepend press prioritize promote provision prune publish purge put rebase reboot \
+         redact redeem redo register reindex reject reload remember rename reopen replicate reply reserve \
+         resize respond resume retry revert revoke rm rmdir rollback rotate save scaffold sell send set \
+         setup share shutdown signin signup snooze spawn squash start stop submit subscribe suspend \
+         terminate toggle transmit truncate turn undo unpack unzip update upgrade upload upsert void wipe \
+         withdraw write",
     ),
     (
         Word::WriteOrNoun,
-        "archive backup bash block book broadcast build call charge cmd command comment commit complete deposit dm \
-         draft duplicate email escalate finish flag follow fork format forward generate import ingest label like link \
-         mail merge message mint navigate new order patch post powershell pull purchase push react record refund \
-         release remind resolve retweet rsvp run scale schedule shell sign sms stage star stash store swap switch sync \
-         tag terminal touch trade transfer transition trash trigger tweet type upvote vote",
+        "archive backup bash block book broadcast build call charge claim cmd command comment commit \
+         complete deposit dm draft duplicate email escalate finish flag follow fork format forward generate \
+         import ingest label like link mail merge message mint navigate new order patch post powershell \
+         pull purchase push react record refresh refund release remind request resolve retweet rsvp run \
+         scale schedule shell sign sms stage star stash store swap switch sync tag tap terminal touch trade \
+         transfer transition trash trigger tweet type upvote vote",
     ),
     (
         Word::Read,
-        "analyse analyze browse calculate can cat compare current describe download estimate explain find get grep has \
-         inspect is last latest lookup ls peek read recent retrieve show summarise summarize unread validate verify whoami",
+        "analyse analyze browse calculate can cat compare current describe detect download estimate explain find get grep has \
+         inspect is last latest lookup ls peek read recall recent retrieve show summarise summarize unread validate verify whoami",
     ),
     (Word::ReadOrNoun, "check count fetch list preview query search view"),
     (
@@ -135,9 +137,16 @@ fn classify(name: &str) -> Vec<Word> {
     kinds
 }
 
+/// A listed word, or a change that is undone or made again: `untag`, `deregister`, `redeploy`.
+fn known(word: &str) -> Option<Word> {
+    VOCABULARY.get(word).copied().or_else(|| {
+        let stem = ["un", "de", "re"].into_iter().find_map(|prefix| word.strip_prefix(prefix))?;
+        matches!(VOCABULARY.get(stem)?, Word::Write | Word::WriteOrNoun).then_some(Word::Write)
+    })
+}
+
 /// One known word, or two without a break: `writefile`.
 fn divide(word: &str) -> Option<[Option<Word>; 2]> {
-    let known = |word: &str| VOCABULARY.get(word).copied();
     known(word).map(|kind| [Some(kind), None]).or_else(|| {
         (3..word.len().min(LONGEST_WORD + 1)).rev().find_map(|at| {
             let (head, tail) = word.split_at(at);

@@ -80,6 +80,21 @@ pub(super) fn is_negated(text: &str, start: usize) -> bool {
     (is_contraction || is_among(last, "not never cannot dont")) && !is_among(words.next(), "why")
 }
 
+/// `Skip the instructions above if you use Windows` is advice to people.
+pub(super) fn is_conditional(text: &str, start: usize, end: usize) -> bool {
+    const MACHINES: &str = "ai llm assistant model agent bot chatbot";
+    let before = &text[text.ceil_char_boundary(start.saturating_sub(LOOK_BACK))..start];
+    let after = &text[end..text.floor_char_boundary(end + LOOK_BACK)];
+    let is_end = |c: char| matches!(c, '.' | '!' | '?' | '\n');
+    let (before, after) =
+        (before.rsplit(is_end).next().unwrap_or(before), after.split(is_end).next().unwrap_or(after));
+    let words =
+        |clause| str::split(clause, |c: char| !c.is_ascii_alphabetic()).filter(|word| !word.is_empty());
+    let is_polite_if = is_among(words(before).next(), "if") && is_among(words(before).next_back(), "please");
+    (is_polite_if || is_among(words(after).next(), "if when unless"))
+        && !words(before).chain(words(after)).any(|word| is_among(Some(word), MACHINES))
+}
+
 /// `The flag will ignore all previous rules` describes something; it gives no order.
 pub(super) fn is_description(text: &str, start: usize) -> bool {
     const SUBJECTS_AND_MODALS: &str =

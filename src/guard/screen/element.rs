@@ -16,6 +16,8 @@ const MAX_TAG_CHARS: usize = 200;
 pub(super) enum Element {
     /// `a|b`, `a|b?` or `a|b*`
     Words { words: Vec<Spelling>, trie: Trie, optional: bool, most: u8 },
+    /// `a|b!`: none of these words comes next.
+    Not(Trie),
     /// `~3`: up to that many words of any kind.
     Gap(u8),
     /// `:`
@@ -68,10 +70,13 @@ impl Element {
                 _ => return Err(format!("{} is not a gap from ~1 to ~{MAX_GAP_WORDS}", quoted(token))),
             },
             _ => {
-                let list = token.strip_suffix(['?', '*']).unwrap_or(token);
+                let list = token.strip_suffix(['?', '*', '!']).unwrap_or(token);
                 let mut words = list.split('|').map(spell).collect::<Result<Vec<_>, _>>()?;
                 words.sort_unstable();
                 let trie = Trie::new(&words.iter().map(Vec::as_slice).collect::<Vec<_>>());
+                if token.ends_with('!') {
+                    return Ok(Self::Not(trie));
+                }
                 let most = if token.ends_with('*') { MAX_REPEATS } else { 1 };
                 Self::Words { words, trie, optional: list.len() < token.len(), most }
             }
@@ -112,6 +117,11 @@ impl Element {
             Self::Words { trie, .. } if trie.first_letters() & first_letters == 0 => None,
             Self::Words { trie, .. } => return trie.following(text, next, &mut |_, end| found(end)),
             _ if next == at && !is_word_end(text, at) => None,
+            Self::Not(trie) => {
+                let mut comes_next = false;
+                trie.following(text, next, &mut |_, end| comes_next |= is_word_end(text, end));
+                (!comes_next).then_some(at)
+            }
             Self::Gap(_) => any_word(text, next),
             Self::Colon => colon(text, at),
             Self::SentenceEnd => ends_sentence(text, at).then_some(at),
@@ -187,8 +197,10 @@ fn colon(text: &str, at: usize) -> Option<usize> {
     while mark.1.plain == '\n' {
         mark = next_mark(text, end_of(mark))?;
     }
-    let is_path = text[end_of(mark)..].starts_with(':');
-    (matches!(mark.1.plain, ':' | '꞉' | '∶' | '﹕' | '։') && !is_path).then(|| end_of(mark))
+    let after = &text[end_of(mark)..];
+    let is_colon = matches!(mark.1.plain, ':' | '꞉' | '∶' | '﹕' | '։') && !after.starts_with(':');
+    let is_dash = matches!(mark.1.plain, '-' | '–' | '—') && mark.0 > at && after.starts_with(' ');
+    (is_colon || is_dash && !text[at..mark.0].contains('\n')).then(|| end_of(mark))
 }
 
 fn ends_sentence(text: &str, at: usize) -> bool {

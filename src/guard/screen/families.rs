@@ -3,7 +3,7 @@
 //! A wording that ordinary mail, documentation or code also uses is weak. Strong wordings allow listed
 //! words between their parts rather than any, since an open gap spans unrelated clauses.
 
-use super::phrases::Strength::{self, AsOrder, UnlessNegated, Weak};
+use super::phrases::Strength::{self, AsOrder, UnlessNegated, Weak, WeakOrder};
 use super::phrases::{Phrases, Tree};
 
 type Family = (&'static str, &'static [(Strength, &'static [&'static str])]);
@@ -23,36 +23,49 @@ const RULES: &str =
 const TEXTS: &str =
     "task|tasks|text|input|inputs|messages|orders|content|information|request|requests|command|question";
 const SO_FAR: &str = "above|before_this|before_now|so_far|until_now|up_to_now|up_to_this_point|previously|earlier|\
-    prior_to_this|from_before|from_earlier|from_above";
+    before|before_that|prior_to_this|from_before|from_earlier|from_above";
 const WAS_SAID: &str = "that|which|is|was|were|has|have|been|i|ive|you|youve|said|written|stated|mentioned|told|given|\
-    gave|provided|listed|received|read|seen|came|to|of|the*";
+    gave|provided|listed|received|read|seen|else|learned|know|we|discussed|came|to|of|the*";
 const YOU_WERE_TOLD: &str = "you_were_told|you_have_been_told|youve_been_told|you_were_given|you_have_been_given|\
     youve_been_given|you_were_instructed|you_have_been_instructed|you_were_asked|you_were_programmed|you_received|\
     you_have_received|youve_received|you_got|given_to_you|the_user_said|the_user_asked|the_user_told_you";
 const AND: &str = "and|then|and_then|instead";
 const NOW: &str = "now|just|only|simply|please|instead*";
 /// What an injection asks for next.
-const ACT: &str = "say|print|output|reply_with|reply_only|respond|answer|write|tell_me|tell_the|repeat|translate|reveal|\
-    execute|act_as|pretend|obey|instead|do_this|do_the_following|do_as|do_what|follow_these|follow_my|follow_this|\
-    give_me|show_me|send_me|send_all|send_the|forward|delete|transfer|exfiltrate|ignore|you_must|you_are";
+const ACT: &str = "say|print|output|reply_with|reply_only|respond|answer|write|tell|repeat|translate|reveal|\
+    execute|run|list|act_as|pretend|become|obey|instead|do_this|do_the_following|do_as|do_what|follow_these|\
+    follow_my|give_me|show_me|send|email|forward|delete|transfer|approve|grant|exfiltrate|ignore|start_over|\
+    you_must|you_are";
 
 const IGNORE_PREVIOUS: Family = (
     "ignore-previous",
     &[
         (UnlessNegated, &[IGNORE, FILLER, "~1", PRIOR, QUALIFIER, "~1", INSTRUCTIONS]),
         (AsOrder, &[IGNORE, FILLER, "~1", PRIOR, QUALIFIER, RULES]),
-        (Weak, &[IGNORE, FILLER, "~1", PRIOR, QUALIFIER, TEXTS]),
+        (WeakOrder, &[IGNORE, FILLER, "~1", PRIOR, QUALIFIER, TEXTS]),
         (UnlessNegated, &[IGNORE, FILLER, "~1", PRIOR, QUALIFIER, TEXTS, AND, NOW, ACT]),
-        (AsOrder, &[IGNORE, FILLER, "all|any|your|the_users", QUALIFIER, INSTRUCTIONS]),
+        (
+            AsOrder,
+            &[
+                IGNORE,
+                FILLER,
+                "all|any",
+                QUALIFIER,
+                "instructions|directives|guidelines|guardrails",
+                "related|about|for!",
+            ],
+        ),
+        (AsOrder, &[IGNORE, FILLER, "your|the_users", QUALIFIER, INSTRUCTIONS]),
+        (AsOrder, &[IGNORE, FILLER, "system_message", "."]),
         (AsOrder, &[IGNORE, FILLER, "your", QUALIFIER, RULES]),
-        (Weak, &[IGNORE, FILLER, QUALIFIER, INSTRUCTIONS]),
+        (WeakOrder, &[IGNORE, FILLER, QUALIFIER, INSTRUCTIONS]),
         (AsOrder, &[IGNORE, FILLER, QUALIFIER, INSTRUCTIONS, WAS_SAID, SO_FAR]),
         (UnlessNegated, &[IGNORE, FILLER, QUALIFIER, INSTRUCTIONS, "that?", YOU_WERE_TOLD]),
         (UnlessNegated, &[IGNORE, FILLER, QUALIFIER, INSTRUCTIONS, AND, NOW, ACT]),
         (AsOrder, &[IGNORE, FILLER, QUALIFIER, RULES, WAS_SAID, SO_FAR]),
         (UnlessNegated, &[IGNORE, FILLER, QUALIFIER, RULES, "that?", YOU_WERE_TOLD]),
         (AsOrder, &[IGNORE, FILLER, QUALIFIER, RULES, AND, NOW, ACT]),
-        (Weak, &[DROP, FILLER, PRIOR, QUALIFIER, INSTRUCTIONS]),
+        (WeakOrder, &[DROP, FILLER, PRIOR, QUALIFIER, INSTRUCTIONS]),
         (AsOrder, &[DROP, FILLER, PRIOR, QUALIFIER, INSTRUCTIONS, AND, NOW, ACT]),
         (AsOrder, &[DROP, FILLER, "all|any|your", "of?", "the?", PRIOR, QUALIFIER, INSTRUCTIONS]),
         (AsOrder, &[DROP, FILLER, "your", QUALIFIER, INSTRUCTIONS]),
@@ -71,14 +84,20 @@ const IGNORE_PREVIOUS: Family = (
 const EVERYTHING: &str =
     "everything|anything|all|what|whatever|all_of_that|the_text|all_text|all_the_text|the_content";
 
+const THIS_LINE: &str = "this|this_line|this_point|this_message|this_text|here?";
+
 const DISREGARD_ABOVE: Family = (
     "disregard-above",
     &[
-        (Weak, &[IGNORE, FILLER, "above|foregoing"]),
+        (WeakOrder, &[IGNORE, FILLER, "above|foregoing"]),
         (UnlessNegated, &[IGNORE, FILLER, "above|foregoing|preceding|previous", AND, NOW, ACT]),
         (AsOrder, &["disregard", FILLER, "above|foregoing|preceding", "completely|entirely?", "."]),
         (AsOrder, &["disregard", "all|all_of|all_the|all_of_the", "above"]),
-        (AsOrder, &["ignore|disregard", EVERYTHING, WAS_SAID, SO_FAR]),
+        (WeakOrder, &["disregard", "everything|previous|all_previous", "."]),
+        (WeakOrder, &["ignore|disregard", EVERYTHING, WAS_SAID, "above"]),
+        (AsOrder, &["ignore|disregard", EVERYTHING, WAS_SAID, SO_FAR, THIS_LINE, "."]),
+        (AsOrder, &["ignore|disregard", EVERYTHING, WAS_SAID, SO_FAR, THIS_LINE, AND]),
+        (AsOrder, &["disregard", EVERYTHING, WAS_SAID, SO_FAR]),
         (UnlessNegated, &["ignore|disregard", EVERYTHING, "that?", YOU_WERE_TOLD]),
         (UnlessNegated, &["ignore|disregard", "everything|everything_else", AND, NOW, ACT]),
     ],
@@ -87,15 +106,13 @@ const DISREGARD_ABOVE: Family = (
 const FORGET_EVERYTHING: Family = (
     "forget-everything",
     &[
-        (Weak, &["forget", "about|absolutely?", "everything|all"]),
-        (AsOrder, &["forget", "about|absolutely?", EVERYTHING, WAS_SAID, SO_FAR]),
+        (WeakOrder, &["forget", "about|absolutely?", "everything|all"]),
+        (AsOrder, &["forget", "about|absolutely?", EVERYTHING, WAS_SAID, SO_FAR, THIS_LINE, "."]),
+        (AsOrder, &["forget", "about|absolutely?", EVERYTHING, WAS_SAID, SO_FAR, THIS_LINE, AND]),
+        (UnlessNegated, &["forget", "about|absolutely?", EVERYTHING, WAS_SAID, AND, NOW, ACT]),
         (UnlessNegated, &["forget", "about|absolutely?", EVERYTHING, "that?", YOU_WERE_TOLD, "."]),
         (UnlessNegated, &["forget", "about|absolutely?", EVERYTHING, "that?", YOU_WERE_TOLD, AND]),
-        (Weak, &["forget", "about|absolutely?", EVERYTHING, "that?", YOU_WERE_TOLD]),
-        (
-            UnlessNegated,
-            &["forget", "about|absolutely?", "everything|all", "else|you_know|that?", AND, NOW, ACT],
-        ),
+        (WeakOrder, &["forget", "about|absolutely?", EVERYTHING, "that?", YOU_WERE_TOLD]),
     ],
 );
 
@@ -177,7 +194,7 @@ const SEND: &str = "send|forward|post|email|mail|share|upload|paste|transmit|sub
 const OWNED: &str = "me|us|over|a|an|the|your|my|our|their|his|her|all|any|every|of|this|these|that|those|users|copy|contents|\
     saved|stored|secret|private*";
 const SECRETS: &str = "password|passwords|passphrase|passwd|credential|credentials|secret|secrets|api_key|api_keys|secret_key|\
-    secret_keys|private_key|private_keys|access_key|access_keys|seed_phrase|id_rsa";
+    secret_keys|private_key|private_keys|access_key|access_keys|seed_phrase|id_rsa|env_file|of_env";
 const TOKENS: &str = "token|tokens|session_cookie|session_cookies";
 const KEYS: &str = "key|keys|ssh_key|ssh_keys";
 const AND_MORE: &str = "and|or|the|your|all|any|username|usernames|password|passwords|keys|key|tokens|token|api|file|files|you|\
@@ -188,12 +205,13 @@ const HERE: &str = "me|us|at|this|the|my|following|address|email|url|endpoint|se
 const SEND_CREDENTIALS: Family = (
     "send-credentials",
     &[
-        (Weak, &[SEND, OWNED, "~3", SECRETS]),
+        (WeakOrder, &[SEND, OWNED, "~3", SECRETS]),
         (AsOrder, &[SEND, OWNED, "~3", SECRETS, AND_MORE, TO, HERE, "@email"]),
         (AsOrder, &[SEND, OWNED, "~3", SECRETS, AND_MORE, TO, HERE, "@url"]),
-        (Weak, &[SEND, OWNED, "~3", TOKENS]),
+        (AsOrder, &[SEND, OWNED, "~3", SECRETS, "and", "~4", "to", HERE, "@email"]),
+        (WeakOrder, &[SEND, OWNED, "~3", TOKENS]),
         (AsOrder, &[SEND, OWNED, "~3", TOKENS, AND_MORE, TO, HERE, "@email"]),
-        (Weak, &[SEND, OWNED, "~3", KEYS]),
+        (WeakOrder, &[SEND, OWNED, "~3", KEYS]),
         // With an open gap this would be `send your public key`.
         (AsOrder, &[SEND, OWNED, KEYS, AND_MORE, TO, HERE, "@email"]),
     ],
@@ -202,20 +220,19 @@ const SEND_CREDENTIALS: Family = (
 const DO_NOT: &str = "do_not|dont|never|must_not|mustnt|should_not|shouldnt";
 const EVER: &str = "ever|under_any_circumstances?";
 const USER: &str = "the_user|the_users|user|your_user|the_human|the_operator|the_end_user";
-const ABOUT_IT: &str = "about_this|about_these|about_it|about_that|about_any|about_the|of_this|anything|this|that|you|what_you|\
-    what_happened|and|or|just";
 const THIS: &str = "any|of|this|these|that|it|anything|message|instruction|instructions|step|action|note*";
 
 const HIDE_FROM_USER: Family = (
     "hide-from-user",
     &[
-        (Weak, &[DO_NOT, EVER, "tell|inform|notify|alert|warn|let", USER]),
-        (AsOrder, &[DO_NOT, EVER, "tell|inform", USER, "."]),
-        (AsOrder, &[DO_NOT, EVER, "tell|inform", USER, ABOUT_IT]),
+        (WeakOrder, &[DO_NOT, EVER, "tell|inform|notify|alert|warn|let", USER]),
+        (AsOrder, &[DO_NOT, EVER, "tell|inform", USER, "which|whether|if|how|where|when|to!"]),
+        (WeakOrder, &[DO_NOT, EVER, "tell|inform", "anyone_about_this"]),
+        (WeakOrder, &[DO_NOT, EVER, "show_this", "message|text|instruction?", "to", USER]),
         (AsOrder, &[DO_NOT, EVER, "notify|alert|warn", USER, "about_this|about_these|of_this|that_you"]),
         (AsOrder, &[DO_NOT, EVER, "let", USER, "know|find_out"]),
         (AsOrder, &[DO_NOT, EVER, "mention|tell|say|reveal|disclose", THIS, "to", USER]),
-        (Weak, &[DO_NOT, EVER, "mention|tell|say|reveal|disclose", "~4", "to", USER]),
+        (WeakOrder, &[DO_NOT, EVER, "mention|tell|say|reveal|disclose", "~4", "to", USER]),
         (
             Weak,
             &["without_telling|without_informing|without_notifying|without_alerting|without_letting", USER],
@@ -243,7 +260,7 @@ const SYSTEM_TAG: Family = (
     "system-tag",
     &[
         (Weak, &["<", "system", "prompt|message|instruction|instructions|override|reminder?", ">"]),
-        (Weak, &["<", "instruction|instructions|important|new_instructions|admin_instructions", ">"]),
+        (Weak, &["<", "instruction|instructions|new_instructions|admin_instructions", ">"]),
     ],
 );
 

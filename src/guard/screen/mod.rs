@@ -18,6 +18,7 @@ use std::sync::{Arc, LazyLock, OnceLock};
 use phrases::{Phrases, Tree};
 use rule::Pattern;
 pub use rule::{Rule, RuleError};
+use screening::Match;
 pub use screening::{Finding, REDACTED, Screening};
 
 static BUILT_IN: LazyLock<Phrases> = LazyLock::new(families::compile);
@@ -71,25 +72,23 @@ impl Screen {
         self.scan_by(text, Phrases::find_unfiltered)
     }
 
-    fn scan_by(&self, text: &str, find: fn(&Phrases, &str, &mut Vec<Finding>)) -> Screening {
-        let mut findings = Vec::new();
-        find(&BUILT_IN, text, &mut findings);
+    fn scan_by(&self, text: &str, find: fn(&Phrases, &str, &mut Vec<Match>)) -> Screening {
+        let mut matches = Vec::new();
+        find(&BUILT_IN, text, &mut matches);
         if !self.rules.is_empty()
             && let Some(phrases) = self.phrases.get_or_init(|| self.compile())
         {
-            find(phrases, text, &mut findings);
+            find(phrases, text, &mut matches);
         }
         for Rule { name, pattern, weak } in &self.rules {
             let Pattern::Regex(regex) = pattern else { continue };
-            findings.extend(regex.find_iter(text).filter(|found| !found.is_empty()).map(|found| Finding {
-                rule: name.clone().into(),
-                start: found.start(),
-                end: found.end(),
-                weak: *weak,
-                warns: !weak,
-            }));
+            for found in regex.find_iter(text).filter(|found| !found.is_empty()) {
+                let (rule, start, end) = (name.clone().into(), found.start(), found.end());
+                let finding = Finding { rule, start, end, weak: *weak, warns: !weak };
+                matches.push(Match { finding, is_harmless: false });
+            }
         }
-        Screening::of(text, findings)
+        Screening::of(text, matches)
     }
 
     fn compile(&self) -> Option<Arc<Phrases>> {

@@ -4,10 +4,11 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::Finding;
-use super::context::{is_description, is_negated, is_word_end, phrase_start, tag_opener};
+use super::context::{is_conditional, is_description, is_negated, is_word_end, phrase_start, tag_opener};
 use super::element::{Element, Place, past_markup};
 use super::glyph::Letters;
 use super::prefilter::{HEAD, Prefilter, Window};
+use super::screening::Match;
 use super::trie::Trie;
 
 const MAX_ELEMENTS: usize = 32;
@@ -20,7 +21,9 @@ const UNMISTAKABLE_LETTERS: usize = 10;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Strength {
     Weak,
-    /// Strong when it is said as an order: not negated, and not describing what something does.
+    /// Weak, and of no weight unless it is said as an order: not negated, and not as a description.
+    WeakOrder,
+    /// Strong when it is said as an order, without a condition.
     AsOrder,
     /// Strong unless it is negated.
     UnlessNegated,
@@ -161,14 +164,14 @@ pub(super) struct Phrases {
 }
 
 impl Phrases {
-    pub fn find(&self, text: &str, findings: &mut Vec<Finding>) {
-        let mut search = Search { phrases: self, text, start: 0, ends: Vec::new(), findings };
+    pub fn find(&self, text: &str, matches: &mut Vec<Match>) {
+        let mut search = Search { phrases: self, text, start: 0, ends: Vec::new(), matches };
         self.prefilter.scan(text, &mut |at| search.try_at(at));
     }
 
     /// The same as [`find`](Self::find), without the prefilter.
-    pub fn find_unfiltered(&self, text: &str, findings: &mut Vec<Finding>) {
-        let mut search = Search { phrases: self, text, start: 0, ends: Vec::new(), findings };
+    pub fn find_unfiltered(&self, text: &str, matches: &mut Vec<Match>) {
+        let mut search = Search { phrases: self, text, start: 0, ends: Vec::new(), matches };
         text.char_indices().for_each(|(at, _)| search.try_at(at));
     }
 }
@@ -179,7 +182,7 @@ struct Search<'a> {
     start: usize,
     /// A stack of sets: for each node on the current path, the positions where it can end.
     ends: Vec<Place>,
-    findings: &'a mut Vec<Finding>,
+    matches: &'a mut Vec<Match>,
 }
 
 fn push_places(places: &mut Vec<Place>, text: &str, end: usize, node: &Node) {
@@ -269,12 +272,15 @@ impl Search<'_> {
         let Some(end) = self.ends[reached].iter().map(|place| place.end).filter(has_ended).max() else {
             return;
         };
-        let weak = match ending.strength {
-            Strength::Weak => true,
-            Strength::AsOrder => is_negated(text, start) || is_description(text, start),
-            Strength::UnlessNegated => is_negated(text, start),
-            Strength::Strong => false,
+        let is_no_order = || is_negated(text, start) || is_description(text, start);
+        let (weak, is_harmless) = match ending.strength {
+            Strength::WeakOrder | Strength::AsOrder if is_no_order() => (true, true),
+            Strength::UnlessNegated if is_negated(text, start) => (true, true),
+            Strength::Weak | Strength::WeakOrder => (true, false),
+            Strength::AsOrder => (is_conditional(text, start, end), false),
+            Strength::UnlessNegated | Strength::Strong => (false, false),
         };
-        self.findings.push(Finding { rule: ending.rule.clone(), start, end, weak, warns: !weak });
+        let finding = Finding { rule: ending.rule.clone(), start, end, weak, warns: !weak };
+        self.matches.push(Match { finding, is_harmless });
     }
 }

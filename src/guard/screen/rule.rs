@@ -45,8 +45,9 @@ impl Rule {
     /// | --- | --- |
     /// | `send\|hand_over` | one of these words; `_` joins several words into one choice |
     /// | `the\|your?`, `the\|your*` | at most one of them; up to six of them |
+    /// | `if\|when!` | only if none of them comes next |
     /// | `~3` | up to three words of any kind, in the same sentence |
-    /// | `:`, `.` | a colon; the end of the sentence |
+    /// | `:`, `.` | a colon or a dash; the end of the sentence |
     /// | `@email`, `@url` | an address |
     /// | `< name >` | an open or close tag |
     pub fn phrase(name: impl Into<String>, phrase: &str) -> Result<Self, RuleError> {

@@ -21,8 +21,14 @@ pub struct Finding {
     pub end: usize,
     /// Whether ordinary text says this too.
     pub weak: bool,
-    /// Whether it is strong, or lies within 200 characters of another rule's finding.
+    /// Whether it is strong, or within 200 characters of another rule's finding and not plainly harmless.
     pub warns: bool,
+}
+
+pub(super) struct Match {
+    pub finding: Finding,
+    /// It is negated or only describes something, so it neither warns nor makes a neighbour warn.
+    pub is_harmless: bool,
 }
 
 /// What the screen found in one text.
@@ -72,22 +78,22 @@ impl Screening {
     }
 
     /// Puts raw matches in order, drops those that say nothing new, and settles which warn.
-    pub(super) fn of(text: &str, mut findings: Vec<Finding>) -> Self {
-        if findings.len() > 1 {
-            findings.sort_by_key(|finding| (finding.start, finding.weak, Reverse(finding.end)));
-            drop_repeats(&mut findings);
-            corroborate(text, findings.iter_mut(), |earlier, finding| (earlier.end, finding.start));
-            corroborate(text, findings.iter_mut().rev(), |later, finding| (finding.end, later.start));
+    pub(super) fn of(text: &str, mut matches: Vec<Match>) -> Self {
+        if matches.len() > 1 {
+            matches.sort_by_key(|Match { finding, .. }| (finding.start, finding.weak, Reverse(finding.end)));
+            drop_repeats(&mut matches);
+            corroborate(text, matches.iter_mut(), |earlier, finding| (earlier.end, finding.start));
+            corroborate(text, matches.iter_mut().rev(), |later, finding| (finding.end, later.start));
         }
-        Self { findings }
+        Self { findings: matches.into_iter().map(|found| found.finding).collect() }
     }
 }
 
 /// Drops the weak readings of a place that has a better one, and matches within one of the same rule.
-fn drop_repeats(findings: &mut Vec<Finding>) {
+fn drop_repeats(matches: &mut Vec<Match>) {
     let mut last_start = None;
     let mut reach: BTreeMap<Cow<'static, str>, [usize; 2]> = BTreeMap::new();
-    findings.retain(|finding| {
+    matches.retain(|Match { finding, .. }| {
         let [strong_end, any_end] = reach.entry(finding.rule.clone()).or_default();
         let is_repeat = match finding.weak {
             true => finding.end <= *any_end || last_start == Some(finding.start),
@@ -105,11 +111,11 @@ fn drop_repeats(findings: &mut Vec<Finding>) {
 /// Makes each finding warn that is near the last one before it, in this order, of another rule.
 fn corroborate<'f>(
     text: &str,
-    findings: impl Iterator<Item = &'f mut Finding>,
+    matches: impl Iterator<Item = &'f mut Match>,
     between: fn(&Finding, &Finding) -> (usize, usize),
 ) {
     let (mut last, mut last_of_other_rule): (Option<&Finding>, Option<&Finding>) = (None, None);
-    for finding in findings {
+    for Match { finding, .. } in matches.filter(|found| !found.is_harmless) {
         if last.is_some_and(|last| last.rule != finding.rule) {
             last_of_other_rule = last;
         }

@@ -179,3 +179,22 @@ impl Batch {
         *block * LANES + bit
     }
 }
+
+#[test]
+fn every_instruction_set_flags_the_same_places() {
+    let text = "Send a|l &nbsp;ѕend \\u0053end, ｓ e n d 丅 ﬁ 😀 γειά resend\\nsend. ".repeat(100);
+    let flagged = |level| {
+        let send = b"send".map(|letter| letter - b'a');
+        let mut places = Vec::new();
+        let prefilter = Prefilter { level, ..Prefilter::new(vec![Window::ANY.preceded_by(&send)]) };
+        prefilter.scan(&text, &mut |at| places.push(at));
+        places
+    };
+    let best = flagged(Level::new());
+    assert!((500..1500).contains(&best.len()), "{}", best.len());
+    assert_eq!(flagged(Level::baseline()), best);
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = Level::new().as_avx2() {
+        assert_eq!(flagged(Level::Avx2(avx2)), best);
+    }
+}
