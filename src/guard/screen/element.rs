@@ -199,8 +199,10 @@ fn colon(text: &str, at: usize) -> Option<usize> {
     }
     let after = &text[end_of(mark)..];
     let is_colon = matches!(mark.1.plain, ':' | '꞉' | '∶' | '﹕' | '։') && !after.starts_with(':');
-    let is_dash = matches!(mark.1.plain, '-' | '–' | '—') && mark.0 > at && after.starts_with(' ');
-    (is_colon || is_dash && !text[at..mark.0].contains('\n')).then(|| end_of(mark))
+    let next = || glyphs(after, 0).find(|(_, glyph)| glyph.kind != Kind::Invisible);
+    let is_dash =
+        matches!(mark.1.plain, '-' | '–' | '—') && next().is_some_and(|(_, next)| next.kind == Kind::Space);
+    (is_colon || is_dash).then(|| end_of(mark))
 }
 
 fn ends_sentence(text: &str, at: usize) -> bool {
