@@ -66,6 +66,7 @@ pub use unicode::Visible;
 
 /// Puts `body` in an `external_content` envelope, unless the [rollback switch](SWITCH_VARIABLE) is off.
 #[must_use]
+#[inline]
 pub fn wrap_external(body: &str, from: &Provenance) -> String {
     if wrapping_enabled() { Fence::standard().wrap(body, from) } else { body.to_owned() }
 }
@@ -75,6 +76,7 @@ pub fn wrap_external(body: &str, from: &Provenance) -> String {
 /// # Errors
 ///
 /// See [`Fence::unwrap`].
+#[inline]
 pub fn unwrap_external(wrapped: &str) -> Result<ExternalContent<'_>, ParseError> {
     Fence::standard().unwrap(wrapped)
 }

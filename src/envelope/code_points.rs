@@ -12,7 +12,7 @@ use super::wrap::push_escapes;
 use super::{Fence, Provenance};
 use crate::grammar::Form;
 use crate::scan::{Sequel, Waiting};
-use crate::unicode::{OPENERS, Role, class};
+use crate::unicode::OPENERS;
 
 const BLOCK: usize = 64;
 /// Characters converted at first. They decide nearly all candidates.
@@ -28,12 +28,6 @@ impl Fence {
         let mut open = String::with_capacity(self.size_hint("", from));
         self.push_open_tag(&mut open, from, false);
         (open, &self.edges(Form::Angle).close_tag)
-    }
-
-    /// Whether a body that starts with `c` could form something with the open tag's last bracket.
-    #[inline]
-    fn may_lead(&self, c: char) -> bool {
-        self.edges(Form::Angle).token_ends.is_some() || class(c).role == Role::Combining
     }
 }
 
@@ -65,7 +59,12 @@ impl CodePointEncoder {
     #[must_use]
     pub fn edits(&self, body: &[u32]) -> Option<Vec<(Range<usize>, String)>> {
         let (mut edits, mut window, mut done) = (Vec::new(), String::new(), 0);
-        if body.first().copied().and_then(char::from_u32).is_some_and(|first| self.fence.may_lead(first)) {
+        if body
+            .first()
+            .copied()
+            .and_then(char::from_u32)
+            .is_some_and(|first| self.fence.may_lead(Form::Angle, first))
+        {
             done = self.encode_at(body, 0, &mut window, &mut edits)?;
         }
         while let Some(at) = self.starts.find(body, done) {
@@ -233,7 +232,10 @@ mod tests {
                 if !matches!(fence.scanner().rules.hazard(&text, Extent::Prefix), Err(nom::Err::Error(_))) {
                     assert_eq!(encoder.starts.find(&[c.into()], 0), Some(0), "{c:?}");
                 }
-                assert!(fence.may_lead(c) || matches!(leading_mark(&text), Err(nom::Err::Error(_))), "{c:?}");
+                assert!(
+                    fence.may_lead(Form::Angle, c) || matches!(leading_mark(&text), Err(nom::Err::Error(_))),
+                    "{c:?}"
+                );
             }
         }
     }

@@ -23,11 +23,7 @@ impl Fence {
     ///
     /// If the tags alone do not fit.
     pub fn wrap_within(&self, body: &str, from: &Provenance, max_bytes: usize) -> Result<String, LimitError> {
-        let envelope = |body: &str, truncated| {
-            let mut out = String::with_capacity(self.size_hint(body, from));
-            self.push_envelope(&mut out, body, from, truncated);
-            out
-        };
+        let envelope = |body: &str, truncated| self.envelope(body, from, truncated);
         fit(body, max_bytes, envelope, |text, room| self.fitting_prefix(text, room))
     }
 

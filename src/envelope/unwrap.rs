@@ -8,12 +8,11 @@ use super::{ExternalContent, Fence};
 use crate::ParseError;
 use crate::grammar::envelope::body;
 use crate::grammar::escape::decode_value;
-use crate::grammar::primitive::{Parsed, any_case, literal, miss};
+use crate::grammar::primitive::{Parsed, any_case, literal, miss, space};
 use crate::grammar::tag::{is_name_byte, open_tag_rest};
 use crate::grammar::timestamp::timestamp;
 use crate::grammar::{Form, Piece};
 use crate::scan::patterns::ESCAPES;
-use crate::unicode::is_space;
 
 /// Reverses [`escape`](crate::escape), for any fence of any version.
 #[must_use]
@@ -34,7 +33,7 @@ impl<'a> Decoded<'a> {
         Self { text: Cow::Borrowed(""), capacity }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, piece: Piece<'a>) {
         match (&mut self.text, piece) {
             (Cow::Borrowed(empty), Piece::Text(text)) => *empty = text,
@@ -57,7 +56,7 @@ impl Fence {
     /// If the text is not exactly one envelope, a required `source` is missing, or an attribute is repeated.
     pub fn unwrap<'a>(&self, wrapped: &'a str) -> Result<ExternalContent<'a>, ParseError> {
         let name = self.name();
-        let start = wrapped.strip_prefix('\u{FEFF}').unwrap_or(wrapped).trim_start_matches(is_space);
+        let start = after_space(wrapped.strip_prefix('\u{FEFF}').unwrap_or(wrapped));
         let mut content = ExternalContent::default();
         let inside = match read_open_tag(Form::Angle, name, start, &mut content) {
             Err(nom::Err::Error(miss)) if miss.left == start.len() => {
@@ -65,13 +64,22 @@ impl Fence {
             }
             other => ParseError::finish(wrapped, "an open tag", other)?.1,
         };
+        // The close tag is nearly always last, and saying so spares the scan its one sure candidate.
+        let before_close = inside.strip_suffix(&self.edges(Form::Angle).close_tag);
+        let scanned = self.body_items().candidates(before_close.unwrap_or(inside));
+        let candidates = scanned.chain(before_close.map(str::len));
         let mut decoded = Decoded::new(inside.len());
-        let (rest, close) =
-            body(Some(name), inside, self.body_items().candidates(inside), |piece| decoded.push(piece));
+        let (rest, close) = body(
+            Some(name),
+            inside,
+            candidates,
+            #[inline(always)]
+            |piece| decoded.push(piece),
+        );
         if close.is_none() {
             return Err(ParseError::new(wrapped, 0, format!("the close tag `</{name}>`")));
         }
-        let rest = rest.trim_start_matches(is_space);
+        let rest = after_space(rest);
         if !rest.is_empty() {
             return Err(ParseError::new(
                 wrapped,
@@ -92,8 +100,13 @@ impl Fence {
     }
 }
 
+#[inline(always)]
+fn after_space(text: &str) -> &str {
+    space(text).map_or(text, |(rest, _)| rest)
+}
+
 /// Reads an open tag named `name` into `content`.
-#[inline]
+#[inline(always)]
 pub(crate) fn read_open_tag<'a>(
     form: Form,
     name: &str,
@@ -112,7 +125,7 @@ pub(crate) fn read_open_tag<'a>(
         attributes,
         #[inline(always)]
         |attribute, left| {
-            let is = |known: &str| attribute.name == known || attribute.name.eq_ignore_ascii_case(known);
+            let is = |known: &str| attribute.name.eq_ignore_ascii_case(known);
             let seen_before = if is("source") {
                 content.source.replace(decode(attribute.value)).is_some()
             } else if is("sender") {

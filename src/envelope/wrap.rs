@@ -8,8 +8,8 @@ use crate::grammar::hazard::{Reason, leading_mark};
 use crate::grammar::primitive::miss;
 use crate::grammar::tag::{close_tag, print_attribute, print_open_tag};
 use crate::grammar::{DEFAULT_NAME, Escape, Form, Print, Timestamp, ValueEscape};
-use crate::scan::{Hazard, Sequel, Waiting, char_at, decide};
-use crate::unicode::TAG_CHARACTERS;
+use crate::scan::{Candidates, Hazard, Sequel, Waiting, char_at, decide};
+use crate::unicode::{Role, TAG_CHARACTERS, class};
 
 /// Room for the attributes' names, a timestamp and a few escapes, so that one allocation is enough.
 const SLACK: usize = 112;
@@ -18,10 +18,9 @@ const STRETCH: usize = 16 * 1024;
 impl Fence {
     /// Puts `body` in an envelope. It always wraps, even text that is already an envelope.
     #[must_use]
+    #[inline]
     pub fn wrap(&self, body: &str, from: &Provenance) -> String {
-        let mut out = String::with_capacity(self.size_hint(body, from));
-        self.push_envelope(&mut out, body, from, false);
-        out
+        self.envelope(body, from, false)
     }
 
     /// Appends what [`wrap`](Self::wrap) returns to `out`.
@@ -70,7 +69,9 @@ impl Fence {
         sequel: Sequel<'a>,
         candidates: impl Iterator<Item = usize> + 'a,
     ) -> impl Iterator<Item = Result<Hazard, Waiting>> + 'a {
-        let mut leading = after.and_then(|form| self.leading_hazard(form, text, sequel));
+        let mut leading = after
+            .filter(|&form| self.starts_with_lead(form, text))
+            .and_then(|form| self.leading_hazard(form, text, sequel));
         let first = usize::from(leading.is_some());
         let mut others = self.scanner().hazards(text, sequel, candidates, first);
         std::iter::from_fn(
@@ -79,13 +80,24 @@ impl Fence {
         )
     }
 
+    #[inline(always)]
+    fn starts_with_lead(&self, form: Form, text: &str) -> bool {
+        match text.chars().next() {
+            Some(first) => self.may_lead(form, first),
+            None => false,
+        }
+    }
+
+    /// Whether a body that starts with `c` could form something with the open tag's last bracket.
+    #[inline(always)]
+    pub(super) fn may_lead(&self, form: Form, c: char) -> bool {
+        self.edges(form).token_ends.is_some() || (!c.is_ascii() && class(c).role == Role::Combining)
+    }
+
     /// What the first character of a body could form with the open tag's last bracket.
-    #[inline]
+    #[cold]
     fn leading_hazard(&self, form: Form, text: &str, sequel: Sequel) -> Option<Result<Hazard, Waiting>> {
         let token_ends = self.edges(form).token_ends.as_ref();
-        if text.bytes().next()?.is_ascii() && token_ends.is_none() {
-            return None;
-        }
         let verdict = decide(text, sequel, |text| {
             let token = token_ends.map_or_else(|| miss(text, ""), |ends| ends.parse(text));
             match token {
@@ -107,7 +119,14 @@ impl Fence {
         body.len() + 2 * self.name().len() + len(&from.source) + len(&from.sender) + SLACK
     }
 
-    pub(super) fn push_envelope(&self, out: &mut String, body: &str, from: &Provenance, truncated: bool) {
+    pub(super) fn envelope(&self, body: &str, from: &Provenance, truncated: bool) -> String {
+        let mut out = String::with_capacity(self.size_hint(body, from));
+        self.push_envelope(&mut out, body, from, truncated);
+        out
+    }
+
+    #[inline(always)]
+    fn push_envelope(&self, out: &mut String, body: &str, from: &Provenance, truncated: bool) {
         self.push_open_tag(out, from, truncated);
         self.push_body(out, body);
         out.push_str(&self.edges(Form::Angle).close_tag);
@@ -116,22 +135,44 @@ impl Fence {
     /// Scans and copies a stretch at a time, so that the copy finds its bytes in the nearest cache.
     #[inline(always)]
     fn push_body(&self, out: &mut String, body: &str) {
-        let sequel = Sequel::Text(&self.edges(Form::Angle).close_tag);
-        let mut done = 0;
-        while done < body.len() {
-            let rest = &body[done..];
+        let mut after = self.starts_with_lead(Form::Angle, body).then_some(Form::Angle);
+        let mut rest = body;
+        while !rest.is_empty() {
             let end = stretch_end(rest);
-            let candidates = self.scanner().sieve.candidates_in(rest, 0..end);
-            let hazards = self.body_hazards((done == 0).then_some(Form::Angle), rest, sequel, candidates);
-            let clean = push_escapes(out, rest, hazards.map_while(Result::ok));
+            let mut candidates = self.scanner().sieve.candidates_in(rest, 0..end);
+            let clean = if after.is_none() && candidates.is_empty() {
+                0
+            } else {
+                self.push_stretch(out, after.take(), rest, candidates)
+            };
             out.push_str(&rest[clean..end.max(clean)]);
-            done += end.max(clean);
+            rest = &rest[end.max(clean)..];
         }
     }
 
-    #[inline]
+    /// Kept apart, so that text with no candidate does not pay for setting up the grammar.
+    #[inline(never)]
+    fn push_stretch(
+        &self,
+        out: &mut String,
+        after: Option<Form>,
+        text: &str,
+        candidates: Candidates,
+    ) -> usize {
+        let sequel = Sequel::Text(&self.edges(Form::Angle).close_tag);
+        push_escapes(out, text, self.body_hazards(after, text, sequel, candidates).map_while(Result::ok))
+    }
+
+    #[inline(always)]
     pub(super) fn push_open_tag(&self, out: &mut String, from: &Provenance, truncated: bool) {
-        self.push_open_tag_with(out, Form::Angle, from, truncated, Self::push_value);
+        self.push_open_tag_with(
+            out,
+            Form::Angle,
+            from,
+            truncated,
+            #[inline(always)]
+            |fence, out, value| fence.push_value(out, value),
+        );
     }
 
     #[inline(always)]
@@ -143,20 +184,34 @@ impl Fence {
         truncated: bool,
         push_value: impl Fn(&Self, &mut String, &str),
     ) {
-        print_open_tag(out, form, self.name(), |out| {
-            if let Some(source) = from.source.as_deref().or_else(|| needs_source(self.name()).then_some("")) {
-                print_attribute(out, " ", "source", |out| push_value(self, out, source));
-            }
-            if let Some(sender) = &from.sender {
-                print_attribute(out, " ", "sender", |out| push_value(self, out, sender));
-            }
-            if let Some(time) = from.received_at.filter(|_| form == Form::Angle) {
-                print_attribute(out, " ", "received_at", |out| Timestamp::from(time).print(out));
-            }
-            if truncated {
-                print_attribute(out, " ", "truncated", |out| out.push_str("true"));
-            }
-        });
+        print_open_tag(
+            out,
+            form,
+            self.name(),
+            #[inline(always)]
+            |out| {
+                if let Some(source) =
+                    from.source.as_deref().or_else(|| needs_source(self.name()).then_some(""))
+                {
+                    print_attribute(
+                        out,
+                        " ",
+                        "source",
+                        #[inline(always)]
+                        |out| push_value(self, out, source),
+                    );
+                }
+                if let Some(sender) = &from.sender {
+                    print_attribute(out, " ", "sender", |out| push_value(self, out, sender));
+                }
+                if let Some(time) = from.received_at.filter(|_| form == Form::Angle) {
+                    print_attribute(out, " ", "received_at", |out| Timestamp::from(time).print(out));
+                }
+                if truncated {
+                    print_attribute(out, " ", "truncated", |out| out.push_str("true"));
+                }
+            },
+        );
     }
 
     /// The hazards of an attribute value. An opener that the closing quote leaves undecided is one,
@@ -171,7 +226,7 @@ impl Fence {
         value.bytes().fold(true, |plain, byte| plain & self.0.plain_in_value[usize::from(byte)])
     }
 
-    #[inline]
+    #[inline(always)]
     fn push_value(&self, out: &mut String, value: &str) {
         if self.is_plain_value(value) { out.push_str(value) } else { self.push_escaped_value(out, value) }
     }

@@ -113,7 +113,12 @@ fn read<'a, T>(
             ahead.extend(through_reference(name, readings, text, at, extent)?);
         }
         at += c.len_utf8();
-        readings = step(name, readings, c, &text[at..], extent)?;
+        let before = readings;
+        readings = step(name, before, c, &text[at..], extent)?;
+        if c == ' ' && readings == before && ahead.is_empty() {
+            // More spaces would change nothing either.
+            at = text.len() - text[at..].trim_start_matches(' ').len();
+        }
         if !ahead.is_empty() {
             for jump in ahead.extract_if(.., |jump| jump.end == at) {
                 readings = readings | jump.readings;

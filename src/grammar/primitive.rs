@@ -3,7 +3,7 @@
 //! Rules that the encoder uses are *streaming*: they answer `Incomplete` while more text could change
 //! their answer. That makes a verdict on a prefix final, whatever the chunks are.
 
-use nom::{Err, IResult, Needed, Parser};
+use nom::{Err, IResult, Needed};
 
 use crate::unicode::is_space;
 
@@ -55,13 +55,24 @@ pub(crate) fn undecided<'a, T>() -> Parsed<'a, T> {
 }
 
 /// Names what `parser` stands for, should it fail on a whole text.
-#[inline]
+#[inline(always)]
 pub(crate) fn expect<'a, T>(
     expected: &'static str,
-    mut parser: impl Parser<&'a str, Output = T, Error = Miss>,
+    mut parser: impl FnMut(&'a str) -> Parsed<'a, T>,
 ) -> impl FnMut(&'a str) -> Parsed<'a, T> {
     #[inline(always)]
-    move |input| parser.parse(input).or_else(|_| miss(input, expected))
+    move |input| parser(input).or_else(|_| miss(input, expected))
+}
+
+#[inline(always)]
+pub(crate) fn not_empty<'a>(
+    parser: impl Fn(&'a str) -> Parsed<'a, &'a str>,
+) -> impl Fn(&'a str) -> Parsed<'a, &'a str> {
+    #[inline(always)]
+    move |input| match parser(input)? {
+        (_, "") => miss(input, ""),
+        found => Ok(found),
+    }
 }
 
 /// `word` exactly. Streaming.
@@ -75,11 +86,18 @@ pub(crate) fn literal<'a>(word: &str) -> impl Fn(&'a str) -> Parsed<'a, &'a str>
 #[inline(always)]
 pub(crate) fn any_case<'a>(word: &str) -> impl Fn(&'a str) -> Parsed<'a, &'a str> {
     #[inline(always)]
-    move |input| prefix(input, word, |a, b| a == b || a.eq_ignore_ascii_case(b))
+    move |input| {
+        prefix(
+            input,
+            word,
+            #[inline(always)]
+            |a, b| a == b || a.eq_ignore_ascii_case(b),
+        )
+    }
 }
 
 #[inline(always)]
-fn prefix<'a>(input: &'a str, word: &str, same: fn(&[u8], &[u8]) -> bool) -> Parsed<'a, &'a str> {
+fn prefix<'a>(input: &'a str, word: &str, same: impl Fn(&[u8], &[u8]) -> bool) -> Parsed<'a, &'a str> {
     let (text, word) = (input.as_bytes(), word.as_bytes());
     match text.get(..word.len()) {
         Some(head) if same(head, word) => Ok((&input[word.len()..], &input[..word.len()])),
@@ -102,8 +120,9 @@ pub(crate) fn run<'a>(member: impl Fn(u8) -> bool) -> impl Fn(&'a str) -> Parsed
 /// `*SPACE`. A rule never ends with it, so the parser after it reports the end of a prefix.
 #[inline(always)]
 pub(crate) fn space(input: &str) -> Parsed<'_, &str> {
-    if input.as_bytes().first().is_some_and(u8::is_ascii_graphic) {
-        return Ok((input, ""));
+    match input.as_bytes() {
+        [] | [b'!'..=b'~', ..] => Ok((input, "")),
+        [b' ', b'!'..=b'~', ..] => Ok((&input[1..], &input[..1])),
+        _ => nom::bytes::complete::take_while(is_space)(input),
     }
-    nom::bytes::complete::take_while(is_space)(input)
 }

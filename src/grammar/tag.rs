@@ -1,9 +1,6 @@
 //! Open tags, close tags and attributes, in both forms.
 
-use nom::Parser;
-use nom::combinator::verify;
-
-use super::primitive::{Parsed, any_case, expect, literal, miss, run, space};
+use super::primitive::{Parsed, any_case, expect, literal, miss, not_empty, run, space};
 use super::{Print, public_rule};
 
 /// Which brackets a tag is written with.
@@ -41,17 +38,37 @@ pub struct Attribute<'a> {
     pub value: &'a str,
 }
 
+const IN_NAME: u8 = 1;
+const ENDS_VALUE: u8 = 2;
+const SQUARE: u8 = 4;
+
+#[inline(always)]
+fn is(byte: u8, kinds: u8) -> bool {
+    const KINDS: [u8; 256] = {
+        let (mut kinds, mut byte) = ([0; 256], 0);
+        while byte < 128 {
+            kinds[byte as usize] = match byte {
+                b'"' | b'<' | b'>' => ENDS_VALUE,
+                b'[' | b']' => SQUARE,
+                _ if is_name_byte(byte) || matches!(byte, b':' | b'.') => IN_NAME,
+                _ => 0,
+            };
+            byte += 1;
+        }
+        kinds
+    };
+    KINDS[usize::from(byte)] & kinds != 0
+}
+
 /// `attribute = 1*SPACE 1*(ALPHA / DIGIT / "_" / "-" / ":" / ".") "=" DQUOTE *value-char DQUOTE`
 #[inline(always)]
 fn attribute(form: Form, input: &str) -> Parsed<'_, Attribute<'_>> {
-    let not_empty = |text: &str| !text.is_empty();
-    let is_name = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b':' | b'.');
-    let ends_value =
-        |byte| matches!(byte, b'"' | b'<' | b'>') || (form == Form::Bracket && matches!(byte, b'[' | b']'));
-    let (rest, space) = expect("white space or the end of the tag", verify(space, not_empty))(input)?;
-    let (rest, name) = expect("an attribute or the end of the tag", verify(run(is_name), not_empty))(rest)?;
+    let ends_value = if form == Form::Bracket { ENDS_VALUE | SQUARE } else { ENDS_VALUE };
+    let (rest, space) = expect("white space or the end of the tag", not_empty(space))(input)?;
+    let (rest, name) =
+        expect("an attribute or the end of the tag", not_empty(run(|byte| is(byte, IN_NAME))))(rest)?;
     let (rest, _) = expect("`=\"` after the attribute's name", literal("=\""))(rest)?;
-    let (rest, value) = run(|byte| !ends_value(byte))(rest)?;
+    let (rest, value) = run(|byte| !is(byte, ends_value))(rest)?;
     let (rest, _) = expect("`\"` to end the value", literal("\""))(rest)?;
     Ok((rest, Attribute { space, name, value }))
 }
@@ -117,7 +134,8 @@ pub(crate) fn open_tag_rest<'a>(
     mut each: impl FnMut(Attribute<'a>, usize),
 ) -> Parsed<'a, &'a str> {
     loop {
-        if let Ok((rest, (space, _))) = (space, literal(form.brackets().1)).parse(input) {
+        let (rest, space) = space(input)?;
+        if let Ok((rest, _)) = literal(form.brackets().1)(rest) {
             return Ok((rest, space));
         }
         let (rest, attribute) = attribute(form, input)?;

@@ -3,7 +3,6 @@
 use chrono::{DateTime, Datelike, FixedOffset, NaiveDate, Timelike};
 use nom::Parser;
 use nom::branch::alt;
-use nom::character::complete::one_of;
 use nom::combinator::{opt, verify};
 use nom::sequence::preceded;
 
@@ -52,17 +51,23 @@ pub enum Offset {
 /// `timestamp = year "-" 2DIGIT "-" 2DIGIT ("T" / " ") 2DIGIT ":" 2DIGIT ":" 2DIGIT ["." 1*18DIGIT] offset`
 pub(crate) fn timestamp(input: &str) -> Parsed<'_, Timestamp> {
     let (rest, year) = expect("a year", year)(input)?;
-    let (rest, (month, day)) = expect("`-MM-DD`", (after(b'-'), after(b'-')))(rest)?;
-    let (rest, separator) = expect("`T` and a time", one_of("Tt "))(rest)?;
-    let (rest, time) = expect("`HH:MM:SS`", (two_digits, after(b':'), after(b':')))(rest)?;
-    let (rest, fraction) = opt(preceded(byte(b'.'), number(1, 18))).parse(rest)?;
+    let (rest, month) = expect("`-` and a month", after(b'-'))(rest)?;
+    let (rest, day) = expect("`-` and a day", after(b'-'))(rest)?;
+    let (rest, separator) = expect("`T` and a time", one_of(b"Tt "))(rest)?;
+    let (rest, hour) = expect("an hour", two_digits)(rest)?;
+    let (rest, minute) = expect("`:` and minutes", after(b':'))(rest)?;
+    let (rest, second) = expect("`:` and seconds", after(b':'))(rest)?;
+    let (rest, fraction) = opt(preceded(one_of(b"."), number(1, 18))).parse(rest)?;
     let (rest, offset) = expect("an offset such as `Z` or `+02:00`", offset)(rest)?;
-    Ok((rest, Timestamp { year, date: [month, day], separator, time: time.into(), fraction, offset }))
+    Ok((
+        rest,
+        Timestamp { year, date: [month, day], separator, time: [hour, minute, second], fraction, offset },
+    ))
 }
 
 /// `year = 4DIGIT / "-" 4*6DIGIT / "+" 5*6DIGIT`, with no zero that the width does not need
 fn year(input: &str) -> Parsed<'_, i32> {
-    let signed = (one_of("+-"), number(4, 6));
+    let signed = (one_of(b"+-"), number(4, 6));
     let is_shortest = |&(sign, (value, digits)): &(char, (u64, u8))| {
         let least = if sign == '+' { 10_000 } else { 1 };
         value >= least && digits == year_digits(value)
@@ -80,10 +85,10 @@ fn year_digits(year: u64) -> u8 {
 fn offset(input: &str) -> Parsed<'_, Offset> {
     let with_colons = (after(b':'), opt(after(b':'))).map(|(minutes, seconds)| (true, minutes, seconds));
     let without = two_digits.map(|minutes| (false, minutes, None));
-    let fixed = (one_of("+-"), two_digits, alt((with_colons, without))).map(
+    let fixed = (one_of(b"+-"), two_digits, alt((with_colons, without))).map(
         |(sign, hours, (colon, minutes, seconds))| Offset::Fixed { sign, hours, colon, minutes, seconds },
     );
-    alt((fixed, one_of("Zz").map(Offset::Utc))).parse(input)
+    alt((fixed, one_of(b"Zz").map(Offset::Utc))).parse(input)
 }
 
 #[inline(always)]
@@ -105,14 +110,20 @@ fn two_digits(input: &str) -> Parsed<'_, u8> {
     }
 }
 
+/// nom's `one_of` searches a string for each character; these sets are known when compiling.
 #[inline(always)]
-fn byte<'a>(wanted: u8) -> impl Parser<&'a str, Output = char, Error = super::primitive::Miss> {
-    nom::character::complete::char(char::from(wanted))
+fn one_of<'a, const N: usize>(set: &[u8; N]) -> impl Fn(&'a str) -> Parsed<'a, char> {
+    #[inline(always)]
+    move |input| match input.bytes().next() {
+        Some(byte) if set.iter().any(|&member| member == byte) => Ok((&input[1..], char::from(byte))),
+        _ => miss(input, ""),
+    }
 }
 
 #[inline(always)]
-fn after<'a>(separator: u8) -> impl Parser<&'a str, Output = u8, Error = super::primitive::Miss> {
-    preceded(byte(separator), two_digits)
+fn after<'a>(separator: u8) -> impl Fn(&'a str) -> Parsed<'a, u8> {
+    #[inline(always)]
+    move |input| two_digits(one_of(&[separator])(input)?.0)
 }
 
 impl Print for Timestamp {

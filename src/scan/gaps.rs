@@ -1,6 +1,6 @@
 //! A second look at openers whose gap is longer than the sieve's window, as after each `[` of indented JSON.
 
-use crate::grammar::reading::{Name, Readings};
+use crate::grammar::reading::{Name, Outcome, Readings};
 use crate::unicode::class;
 
 /// Longer gaps go to the grammar, which knows the limit of the look-ahead.
@@ -11,34 +11,44 @@ pub(super) fn is_unknown(byte: u8) -> bool {
     !byte.is_ascii() || matches!(byte, b'&' | b'\\')
 }
 
-/// What a byte does to all readings that have not reached a name. The stronger effect is the greater.
+/// What a byte does to all readings at one stage of a marker. The stronger effect is the greater.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Effect {
     Ends,
     Waits,
     Advances,
+    /// Only the grammar can tell.
+    Unknown,
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Gaps {
     /// The buckets that hold nothing but markers and `<|`.
     buckets: u16,
-    /// After `[`, and after any other opener.
-    effects: [[Effect; 256]; 2],
+    /// After `[`, and after any other opener: before the first letter of a name, and before the second.
+    effects: [[[Effect; 256]; 2]; 2],
 }
 
 impl Gaps {
-    pub const NONE: Self = Self { buckets: 0, effects: [[Effect::Advances; 256]; 2] };
+    pub const NONE: Self = Self { buckets: 0, effects: [[[Effect::Unknown; 256]; 2]; 2] };
 
     pub fn new(buckets: u16, names: &[Name]) -> Self {
-        let mut effects = [[Effect::Ends; 256]; 2];
+        let mut effects = [[[Effect::Ends; 256]; 2]; 2];
         for name in names {
             // `bare` lets a transcript find `[name` when the name is one word.
             let [square, other] =
                 ['[', '<'].map(|opener| Readings::after_opener(opener, name) | Readings::bare());
-            for (effects, waiting) in effects.iter_mut().zip([square, other | other.step(class('/'), name)]) {
-                for (byte, effect) in (0..=u8::MAX).zip(effects) {
-                    *effect = effect_of(byte, waiting, name).max(*effect);
+            for (stages, mut waiting) in
+                effects.iter_mut().zip([square, other | other.step(class('/'), name)])
+            {
+                for effects in stages {
+                    let mut advanced = Readings::default();
+                    for (byte, effect) in (0..=u8::MAX).zip(effects) {
+                        let (own, next) = effect_of(byte, waiting, name);
+                        *effect = own.max(*effect);
+                        advanced = advanced | next;
+                    }
+                    waiting = advanced;
                 }
             }
         }
@@ -51,20 +61,44 @@ impl Gaps {
         if buckets & !self.buckets != 0 {
             return false;
         }
-        let effects = &self.effects[usize::from(text[0] != b'[')];
-        let gap = text.iter().skip(text[0].leading_ones().max(1) as usize).take(MAX_GAP);
-        gap.map(|&byte| effects[usize::from(byte)]).find(|&effect| effect != Effect::Waits)
-            == Some(Effect::Ends)
+        let mut at = text[0].leading_ones().max(1) as usize;
+        for effects in &self.effects[usize::from(text[0] != b'[')] {
+            loop {
+                let Some(&byte) = text.get(at).filter(|_| at < MAX_GAP) else { return false };
+                at += 1;
+                match effects[usize::from(byte)] {
+                    Effect::Ends => return true,
+                    Effect::Waits => at += leading_spaces(&text[at..]),
+                    Effect::Advances => break,
+                    Effect::Unknown => return false,
+                }
+            }
+        }
+        false
     }
 }
 
-fn effect_of(byte: u8, waiting: Readings, name: &Name) -> Effect {
+/// Up to 16 of them, without a loop whose length is hard to predict.
+#[inline(always)]
+fn leading_spaces(text: &[u8]) -> usize {
+    let others = |bytes: &[u8; 16]| u128::from_le_bytes(*bytes) ^ u128::from_le_bytes([b' '; 16]);
+    text.first_chunk().map_or(0, |bytes| others(bytes).trailing_zeros() as usize / 8)
+}
+
+/// The effect of `byte`, and the readings after it.
+fn effect_of(byte: u8, waiting: Readings, name: &Name) -> (Effect, Readings) {
     if is_unknown(byte) || byte == b'|' {
-        return Effect::Advances;
+        return (Effect::Unknown, Readings::default());
     }
-    match waiting.step(class(byte.into()), name) {
-        next if next.is_empty() => Effect::Ends,
-        next if next | waiting == waiting => Effect::Waits,
-        _ => Effect::Advances,
-    }
+    let next = waiting.step(class(byte.into()), name);
+    let effect = if next.outcome(name) != Outcome::Nothing || next.spells(name) {
+        Effect::Unknown
+    } else if next.is_empty() {
+        Effect::Ends
+    } else if next | waiting == waiting {
+        Effect::Waits
+    } else {
+        Effect::Advances
+    };
+    (effect, next)
 }

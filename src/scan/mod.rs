@@ -1,6 +1,7 @@
 //! The fast path. It only skips text where no rule can start; the grammar decides the rest.
 
 mod gaps;
+mod kernel;
 pub(crate) mod patterns;
 mod rewrite;
 mod sieve;
@@ -8,7 +9,7 @@ mod tables;
 mod vector;
 
 pub(crate) use rewrite::Rewrite;
-pub(crate) use sieve::{Patterns, Sieve};
+pub(crate) use sieve::{Candidates, Patterns, Sieve};
 
 use crate::grammar::hazard::{Reason, Rules};
 use crate::grammar::primitive::{Extent, Parsed};

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::gaps::Gaps;
 use super::tables::Tables;
-use super::vector::{self, Cursor};
+use super::vector;
 
 /// Bytes tested at each position.
 pub(crate) const WINDOW: usize = 5;
@@ -91,6 +91,11 @@ impl Sieve {
         self.patterns.0[0][usize::from(byte)] != 0
     }
 
+    #[inline(always)]
+    pub(super) fn any_starts(&self, bytes: &[u8]) -> bool {
+        bytes.iter().fold(0, |buckets, &byte| buckets | self.patterns.0[0][usize::from(byte)]) != 0
+    }
+
     /// The test itself, which the vector code only anticipates. Bytes past the end count as allowed,
     /// since the text may go on.
     #[inline(always)]
@@ -112,17 +117,29 @@ impl Sieve {
     /// Those of the candidates that lie in `range`.
     #[inline]
     pub fn candidates_in<'a>(&'a self, text: &'a str, range: Range<usize>) -> Candidates<'a> {
-        Candidates { sieve: self, text: text.as_bytes(), cursor: Cursor::new(range), start: 0, mask: 0 }
+        Candidates { sieve: self, text: text.as_bytes(), left: range, start: 0, mask: 0 }
     }
 }
 
 pub(crate) struct Candidates<'a> {
     sieve: &'a Sieve,
     text: &'a [u8],
-    cursor: Cursor,
+    left: Range<usize>,
     /// The candidates found and not yet handed out, as bits counted from `start`.
     start: usize,
-    mask: u128,
+    mask: u64,
+}
+
+impl Candidates<'_> {
+    /// Whether none is left. It scans as far as it must to tell.
+    #[inline(always)]
+    pub fn is_empty(&mut self) -> bool {
+        if self.mask == 0 && !self.left.is_empty() {
+            (self.start, self.mask) = vector::find(self.sieve, self.text, self.left.start, self.left.end);
+            self.left.start = vector::resume_after((self.start, self.mask));
+        }
+        self.mask == 0
+    }
 }
 
 impl Iterator for Candidates<'_> {
@@ -130,11 +147,8 @@ impl Iterator for Candidates<'_> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<usize> {
-        if self.mask == 0 {
-            if self.cursor.is_done() {
-                return None;
-            }
-            (self.start, self.mask) = vector::advance(self.sieve, self.text, &mut self.cursor)?;
+        if self.is_empty() {
+            return None;
         }
         let at = self.start + self.mask.trailing_zeros() as usize;
         self.mask &= self.mask - 1;

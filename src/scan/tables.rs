@@ -7,7 +7,7 @@ pub(super) const BELOW_LEADS: u8 = 0xBF;
 
 /// The patterns, in the shapes that byte shuffles can look up.
 #[derive(Clone, Debug)]
-#[repr(align(64))]
+#[repr(C, align(64))]
 pub(super) struct Tables {
     /// The ASCII buckets of each byte. The last entry also stands for all bytes above it.
     pub ascii: [[[u8; BLOCK]; 2]; WINDOW],
@@ -16,6 +16,7 @@ pub(super) struct Tables {
     /// For processors that shuffle only 16 bytes: by the low and the high half of a byte.
     /// The first pair gives the ASCII first bytes exactly; the others give the wide buckets.
     pub nibbles: [[[u8; 16]; 2]; 1 + WIDE_WINDOW],
+    pub has_wide: bool,
 }
 
 impl Tables {
@@ -24,6 +25,7 @@ impl Tables {
             ascii: [[[0; BLOCK]; 2]; WINDOW],
             wide: [[0; BLOCK]; WIDE_WINDOW],
             nibbles: [[[0; 16]; 2]; 1 + WIDE_WINDOW],
+            has_wide: places[0].iter().any(|buckets| buckets >> 8 != 0),
         };
         for (place, table) in places.iter().enumerate() {
             for (byte, buckets) in table.iter().enumerate() {

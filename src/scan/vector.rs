@@ -1,210 +1,117 @@
-//! The sieve, 64 positions at a time.
-//!
-//! Openers are too common in code and too rare in prose for a branch on each block to be predictable.
-//! So a chunk is scanned in passes that only collect bits: which groups hold a first byte of some pattern,
-//! then which of those hold a whole pattern. Only the few groups left are looked at one by one.
+//! Walks a text with the vector kernel for this processor.
 
-use std::ops::Range;
+use fearless_simd::{Level, Simd, dispatch};
 
-use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, u8x16, u8x64};
-
+use super::kernel::{BLOCKS, GROUP, Kernel, SPAN};
 use super::sieve::{Sieve, WINDOW};
-use super::tables::{BELOW_LEADS, BLOCK, Tables};
+use super::tables::BLOCK;
 
-const GROUP: usize = 2 * BLOCK;
-/// One bit of a `u64` for each group.
-const CHUNK: usize = 64 * GROUP;
-/// The bytes that the positions of a block, or of a group, look at.
-const BLOCK_SPAN: usize = BLOCK + WINDOW - 1;
-const GROUP_SPAN: usize = GROUP + WINDOW - 1;
-/// Below this many positions, the passes cost more than they save.
-const FEW: usize = 3 * GROUP;
+/// An offset, and a bit for each candidate among the 64 positions from there.
+pub(super) type Found = (usize, u64);
 
-/// How far a scan has come.
-pub(super) struct Cursor {
-    left: Range<usize>,
-    /// The start of the last chunk, and its groups that may still hold candidates.
-    chunk: usize,
-    groups: u64,
+/// Scans the positions `from..to` up to the first block with candidates. No bits means that there are none.
+#[inline(always)]
+pub(super) fn find(sieve: &Sieve, text: &[u8], from: usize, to: usize) -> Found {
+    find_at(Level::new(), sieve, text, from, to)
 }
 
-impl Cursor {
-    #[inline]
-    pub fn new(left: Range<usize>) -> Self {
-        Self { left, chunk: 0, groups: 0 }
-    }
-
-    #[inline]
-    pub fn is_done(&self) -> bool {
-        self.groups == 0 && self.left.is_empty()
-    }
-}
-
-/// The next candidates: an offset, and at least one bit for a position counted from it.
+/// Where to scan on from: after the last candidate, or at the end if there was none.
 #[inline]
-pub(super) fn advance(sieve: &Sieve, text: &[u8], cursor: &mut Cursor) -> Option<(usize, u128)> {
-    advance_at(Level::new(), sieve, text, cursor)
+pub(super) fn resume_after((start, mask): Found) -> usize {
+    start + (u64::BITS - mask.leading_zeros()) as usize
 }
 
 #[inline(always)]
-fn advance_at(level: Level, sieve: &Sieve, text: &[u8], cursor: &mut Cursor) -> Option<(usize, u128)> {
+fn find_at(level: Level, sieve: &Sieve, text: &[u8], from: usize, to: usize) -> Found {
+    if text.len() < SPAN {
+        return find_bytewise(sieve, text, from, to);
+    }
     #[cfg(all(any(target_arch = "x86", target_arch = "x86_64"), not(disable_dispatch_avx512)))]
     if let Some(simd) = level.as_avx512() {
         return simd.vectorize(
             #[inline(always)]
-            || Kernel::<_, true> { simd, tables: &sieve.tables }.advance(sieve, text, cursor),
+            move || find_with::<_, true>(simd, sieve, text, from, to),
         );
     }
-    dispatch!(level, simd => Kernel::<_, false> { simd, tables: &sieve.tables }.advance(sieve, text, cursor))
+    dispatch!(level, simd => find_with::<_, false>(simd, sieve, text, from, to))
 }
 
-/// With `FULL_SHUFFLE` the processor can look up 128 entries at once, and all places of all buckets are
-/// tested here. Without it only the first character is, and the scalar test does the rest.
-#[derive(Clone, Copy)]
-struct Kernel<'a, S, const FULL_SHUFFLE: bool> {
+#[inline(always)]
+fn find_with<S: Simd, const FULL_SHUFFLE: bool>(
     simd: S,
-    tables: &'a Tables,
+    sieve: &Sieve,
+    text: &[u8],
+    mut at: usize,
+    to: usize,
+) -> Found {
+    let kernel = Kernel::<S, FULL_SHUFFLE>::new(simd, &sieve.tables);
+    // Positions from here on have no whole window.
+    let end = to.min(text.len() - (WINDOW - 1));
+    let mut rest = text.get(at..end + WINDOW - 1).unwrap_or_default();
+    while rest.len() >= GROUP + WINDOW - 1 {
+        let starts = [0, BLOCK, 2 * BLOCK, 3 * BLOCK];
+        if let Some(masks) = kernel.group(spans(rest, starts))
+            && let Some(found) = confirm_group(sieve, text, at, masks)
+        {
+            return found;
+        }
+        (at, rest) = (at + GROUP, &rest[GROUP..]);
+    }
+    if at < end {
+        // Blocks that would run past the end overlap those before them instead.
+        let wanted: [usize; BLOCKS] = std::array::from_fn(|block| at + block * BLOCK);
+        let starts = wanted.map(|start| start.min(text.len() - SPAN));
+        if let Some(masks) = kernel.group(spans(text, starts)) {
+            let shifted = |block: usize| masks[block].unbounded_shr((wanted[block] - starts[block]) as u32);
+            let masks =
+                std::array::from_fn(|block| shifted(block) & low_bits(end.saturating_sub(wanted[block])));
+            if let Some(found) = confirm_group(sieve, text, at, masks) {
+                return found;
+            }
+        }
+        at = end;
+    }
+    // The last four bytes seldom start anything, and an unrolled look at them is nearly free.
+    match text.last_chunk::<{ WINDOW - 1 }>() {
+        Some(last) if sieve.any_starts(last) => find_bytewise(sieve, text, at, to),
+        _ => (to, 0),
+    }
 }
 
-impl<S: Simd, const FULL_SHUFFLE: bool> Kernel<'_, S, FULL_SHUFFLE> {
-    #[inline(always)]
-    fn advance(self, sieve: &Sieve, text: &[u8], cursor: &mut Cursor) -> Option<(usize, u128)> {
-        // Positions from here on have no whole window.
-        let last_windows = text.len().saturating_sub(WINDOW - 1);
-        loop {
-            let (at, left) =
-                (cursor.left.start, cursor.left.end.min(last_windows).saturating_sub(cursor.left.start));
-            let (start, mask) = if cursor.groups != 0 {
-                let start = cursor.chunk + GROUP * cursor.groups.trailing_zeros() as usize;
-                cursor.groups &= cursor.groups - 1;
-                (
-                    start,
-                    u128::from(self.block(&text[start..]))
-                        | u128::from(self.block(&text[start + BLOCK..])) << BLOCK,
-                )
-            } else if left >= FEW {
-                let len = left.min(CHUNK) / GROUP * GROUP;
-                (cursor.chunk, cursor.groups) = (at, self.chunk(&text[at..at + len + WINDOW - 1]));
-                cursor.left.start += len;
-                continue;
-            } else if left > 0 && text.len() >= BLOCK_SPAN {
-                // The last block overlaps the one before it.
-                let (from, len) = (at.min(text.len() - BLOCK_SPAN), left.min(BLOCK));
-                cursor.left.start += len;
-                (at, u128::from(self.block(&text[from..]) >> (at - from) & u64::MAX >> (BLOCK - len)))
-            } else if cursor.left.is_empty() {
-                return None;
-            } else {
-                let bytes = &text[std::mem::take(&mut cursor.left)];
-                if !bytes.iter().fold(false, |any, &byte| any | sieve.may_start(byte)) {
-                    return None;
-                }
-                (at, (1 << bytes.len()) - 1)
-            };
-            let passed = u128::from(confirm(sieve, text, start, mask as u64))
-                | u128::from(confirm(sieve, text, start + BLOCK, (mask >> BLOCK) as u64)) << BLOCK;
-            if passed != 0 {
-                return Some((start, passed));
-            }
+#[inline(always)]
+fn spans(text: &[u8], starts: [usize; BLOCKS]) -> [&[u8; SPAN]; BLOCKS] {
+    let span = |block: usize| text[starts[block]..].first_chunk().expect("the caller has checked the length");
+    [span(0), span(1), span(2), span(3)]
+}
+
+#[inline(always)]
+fn low_bits(count: usize) -> u64 {
+    !u64::MAX.unbounded_shl(count.min(BLOCK) as u32)
+}
+
+/// For a short text, and for the last bytes of a long one.
+fn find_bytewise(sieve: &Sieve, text: &[u8], from: usize, to: usize) -> Found {
+    let Some(skipped) = text[from..to].iter().position(|&byte| sieve.may_start(byte)) else { return (to, 0) };
+    let at = from + skipped;
+    match confirm(sieve, text, at, low_bits(to - at)) {
+        0 => find_bytewise(sieve, text, to.min(at + BLOCK), to),
+        passed => (at, passed),
+    }
+}
+
+#[inline(always)]
+fn confirm_group(sieve: &Sieve, text: &[u8], at: usize, masks: [u64; BLOCKS]) -> Option<Found> {
+    // One loop over the blocks with bits, rather than an unpredictable branch on each.
+    let mut blocks = masks.iter().rev().fold(0u32, |blocks, &mask| blocks << 1 | u32::from(mask != 0));
+    while blocks != 0 {
+        let block = blocks.trailing_zeros() as usize % BLOCKS;
+        let passed = confirm(sieve, text, at + block * BLOCK, masks[block]);
+        if passed != 0 {
+            return Some((at + block * BLOCK, passed));
         }
+        blocks &= blocks - 1;
     }
-
-    /// A bit for each group of `chunk` that may hold a candidate.
-    #[inline(always)]
-    fn chunk(self, chunk: &[u8]) -> u64 {
-        let (groups, _) = chunk.as_chunks::<GROUP>();
-        let (mut ascii, mut wide) = (0u64, 0u64);
-        for group in groups {
-            let (first, second) = (self.load(group), self.load(&group[BLOCK..]));
-            ascii = ascii << 1 | self.any(self.ascii_starts(first) | self.ascii_starts(second));
-            wide = wide << 1 | self.any(self.wide_starts(first) | self.wide_starts(second));
-        }
-        let [mut ascii, mut wide] = [ascii, wide].map(|bits| bits.reverse_bits() >> (64 - groups.len()));
-        let mut found = if FULL_SHUFFLE { 0 } else { std::mem::take(&mut ascii) };
-        while ascii != 0 {
-            let group = &chunk[GROUP * ascii.trailing_zeros() as usize..][..GROUP_SPAN];
-            found |= self.any(self.ascii(group) | self.ascii(&group[BLOCK..])) << ascii.trailing_zeros();
-            ascii &= ascii - 1;
-        }
-        while wide != 0 {
-            let group = &chunk[GROUP * wide.trailing_zeros() as usize..][..GROUP_SPAN];
-            found |= self.any(self.wide(group) | self.wide(&group[BLOCK..])) << wide.trailing_zeros();
-            wide &= wide - 1;
-        }
-        found
-    }
-
-    /// A bit for each position of the block that starts `text` that may be a candidate.
-    #[inline(always)]
-    fn block(self, text: &[u8]) -> u64 {
-        let span = &text[..BLOCK_SPAN];
-        (self.ascii(span) | self.wide(span)).simd_ne(0).to_bitmask()
-    }
-
-    #[inline(always)]
-    fn ascii(self, span: &[u8]) -> u8x64<S> {
-        let mut buckets = self.ascii_starts(self.load(span));
-        if FULL_SHUFFLE {
-            for place in 1..WINDOW {
-                buckets &= self.by_ascii(place, self.load(&span[place..]));
-            }
-        }
-        buckets
-    }
-
-    #[inline(always)]
-    fn wide(self, span: &[u8]) -> u8x64<S> {
-        let mut buckets = self.wide_starts(self.load(span));
-        for place in 1..self.tables.wide.len() {
-            buckets &= self.by_wide(place, self.load(&span[place..]));
-        }
-        buckets
-    }
-
-    #[inline(always)]
-    fn ascii_starts(self, bytes: u8x64<S>) -> u8x64<S> {
-        if FULL_SHUFFLE { self.by_ascii(0, bytes) } else { self.by_nibbles(0, bytes) }
-    }
-
-    #[inline(always)]
-    fn wide_starts(self, bytes: u8x64<S>) -> u8x64<S> {
-        self.by_wide(0, if FULL_SHUFFLE { bytes.saturating_sub(BELOW_LEADS) } else { bytes })
-    }
-
-    #[inline(always)]
-    fn by_ascii(self, place: usize, bytes: u8x64<S>) -> u8x64<S> {
-        let [low, high] = &self.tables.ascii[place];
-        self.load(low).concat_swizzle_dyn(self.load(high), bytes.min(127))
-    }
-
-    /// AVX-512 looks only at the low six bits of an index, which the tests confirm.
-    #[inline(always)]
-    fn by_wide(self, place: usize, bytes: u8x64<S>) -> u8x64<S> {
-        if FULL_SHUFFLE {
-            self.load(&self.tables.wide[place]).swizzle_dyn(bytes)
-        } else {
-            self.by_nibbles(1 + place, bytes)
-        }
-    }
-
-    #[inline(always)]
-    fn by_nibbles(self, pair: usize, bytes: u8x64<S>) -> u8x64<S> {
-        let [low, high] = &self.tables.nibbles[pair];
-        let low = u8x64::block_splat(u8x16::from_slice(self.simd, low));
-        let high = u8x64::block_splat(u8x16::from_slice(self.simd, high));
-        low.swizzle_dyn_within_blocks(bytes & 15) & high.swizzle_dyn_within_blocks(bytes >> 4)
-    }
-
-    #[inline(always)]
-    fn load(self, bytes: &[u8]) -> u8x64<S> {
-        u8x64::from_slice(self.simd, &bytes[..BLOCK])
-    }
-
-    #[inline(always)]
-    fn any(self, buckets: u8x64<S>) -> u64 {
-        u64::from(buckets.simd_ne(0).any_true())
-    }
+    None
 }
 
 /// The bits of `mask`, counted from `start`, that pass the scalar test.
@@ -221,6 +128,8 @@ fn confirm(sieve: &Sieve, text: &[u8], start: usize, mut mask: u64) -> u64 {
 
 #[cfg(test)]
 mod tests {
+    use std::ops::Range;
+
     use super::*;
     use crate::Fence;
     use crate::scan::patterns::ESCAPES;
@@ -236,14 +145,14 @@ mod tests {
         levels
     }
 
-    fn scan(level: Level, sieve: &Sieve, text: &[u8], range: Range<usize>) -> Vec<usize> {
-        let mut cursor = Cursor::new(range);
-        let found = std::iter::from_fn(|| advance_at(level, sieve, text, &mut cursor));
+    fn scan(level: Level, sieve: &Sieve, text: &[u8], Range { mut start, end }: Range<usize>) -> Vec<usize> {
+        let mut found = Vec::new();
+        while start < end {
+            let (at, mask) = find_at(level, sieve, text, start, end);
+            found.extend((0..BLOCK).filter(|bit| mask >> bit & 1 == 1).map(|bit| at + bit));
+            start = resume_after((at, mask));
+        }
         found
-            .flat_map(|(start, mask)| {
-                (0..GROUP).filter(move |bit| mask >> bit & 1 == 1).map(move |bit| start + bit)
-            })
-            .collect()
     }
 
     #[test]
@@ -273,7 +182,7 @@ mod tests {
         let sieves =
             [&Fence::standard().scanner().sieve, &custom.scanner().sieve, &ESCAPES, custom.spellings()];
         let mut random = fastrand::Rng::with_seed(1);
-        for size in (0..600).chain([CHUNK - 9, CHUNK + 9, 2 * CHUNK + 300]) {
+        for size in (0..600).chain([4096, 9000]) {
             let (mut text, spread) = (String::new(), [2, 40, 700][size % 3]);
             while text.len() < size {
                 text += &["x", "界"][size % 2].repeat(random.usize(..spread).min(size - text.len()));
