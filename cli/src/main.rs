@@ -5,6 +5,7 @@ mod failure;
 mod input;
 mod inspect;
 mod output;
+mod proxy;
 mod screen;
 mod strip;
 mod system_prompt;
@@ -36,6 +37,8 @@ enum Command {
     Screen(screen::Args),
     /// Check that a model's reply is one of the actions in a JSON Schema
     Action(action::Args),
+    /// Start an MCP server, wrap what it returns and gate its tools
+    Proxy(proxy::Args),
     /// Print a paragraph that tells a model what an envelope is
     SystemPrompt(system_prompt::Args),
 }
@@ -48,6 +51,7 @@ fn main() -> ExitCode {
         Command::Screen(args) => screen::run(args),
         Command::Action(args) => action::run(args),
         Command::Strip(args) => strip::run(args),
+        Command::Proxy(args) => proxy::run(args),
         Command::SystemPrompt(args) => system_prompt::run(args),
     };
     outcome.unwrap_or_else(Failure::report)
