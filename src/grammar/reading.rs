@@ -47,7 +47,7 @@ impl Name {
     /// A quick look at two characters. It spares the automaton most words that only start like the name.
     #[inline]
     pub fn may_be_spelled(&self, first: char, second: char) -> bool {
-        second == '&' || class(first).starts == !0 || class(second).starts & self.after_first != 0
+        second == '&' || class(first).is_ligature || class(second).starts & self.after_first != 0
     }
 
     pub fn is_one_word(&self) -> bool {

@@ -52,6 +52,10 @@ impl Fence {
     /// [`json_for_envelope`](Self::json_for_envelope) without the check, for another serialiser's output.
     #[doc(hidden)]
     pub fn protect_json(&self, json: String) -> Result<String, JsonError> {
+        // Without a candidate, writing `<\/` makes no hazard, unless a reserved token holds it.
+        if self.0.reserved.is_empty() && self.scanner().sieve.candidates(&json).is_empty() {
+            return Ok(escape_slashes(&json).unwrap_or(json));
+        }
         let json = self.hide_decoded_markers(&json).unwrap_or(json);
         let mut json = escape_slashes(&json).unwrap_or(json);
         let mut passes = 0;
@@ -74,11 +78,11 @@ impl Fence {
 
     /// Escapes the opener of each marker that appears only once a string is decoded.
     fn hide_decoded_markers(&self, json: &str) -> Option<String> {
-        let mut backslashes = memchr::memchr_iter(b'\\', json.as_bytes()).peekable();
-        backslashes.peek()?;
+        // Such a marker reads the same here up to its first backslash, so its opener is a candidate.
+        let mut candidates = self.scanner().sieve.candidates(json).peekable();
         let (mut rewrite, mut decoded) = (Rewrite::new(json), String::new());
         for inside in strings(json) {
-            if std::iter::from_fn(|| backslashes.next_if(|&at| at < inside.end)).count() == 0 {
+            if std::iter::from_fn(|| candidates.next_if(|&at| at < inside.end)).count() == 0 {
                 continue;
             }
             decoded.clear();

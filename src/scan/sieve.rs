@@ -56,6 +56,9 @@ impl Patterns {
 pub(super) fn wide_bucket(prefix: &[u8]) -> Option<usize> {
     Some(match prefix {
         [..0x80, ..] | [] => return None,
+        // Most Russian letters would pass in a bucket with the Latin and Greek endings.
+        [0xD0, ..] => 13,
+        [0xD1, ..] => 14,
         [..0xE0, ..] => 8,
         // Quotes and dashes start with these two bytes, and would pass in a bucket with other endings.
         [0xE2, 0x80, ..] => 9,

@@ -61,20 +61,25 @@ pub(crate) struct Class {
     pub role: Role,
     /// Separated by commas. The first is the character as itself.
     readings: &'static [u8],
-    /// A bit for the first symbol of each reading, and all bits if some reading has several symbols.
+    /// A bit for the first symbol of each reading.
     pub starts: u128,
+    /// Whether some reading has several symbols.
+    pub is_ligature: bool,
 }
 
 impl Class {
     const fn new(role: Role, readings: &'static str) -> Self {
         let readings = readings.as_bytes();
-        let (mut starts, mut at) = (0, 0);
+        let (mut starts, mut is_ligature, mut at) = (0, false, 0);
         while at < readings.len() {
-            let is_single = at + 1 == readings.len() || readings[at + 1] == b',';
-            starts |= if is_single { 1 << readings[at] } else { !0 };
-            at += 2;
+            if at == 0 || readings[at - 1] == b',' {
+                starts |= 1 << readings[at];
+            } else if readings[at] != b',' {
+                is_ligature = true;
+            }
+            at += 1;
         }
-        Self { role, readings, starts }
+        Self { role, readings, starts, is_ligature }
     }
 
     #[inline]
