@@ -134,3 +134,15 @@ pub fn strip(text: &str) -> Cow<'_, str> {
 pub fn system_prompt() -> String {
     Fence::standard().system_prompt()
 }
+
+/// Runs the examples of the manual.
+#[cfg(doctest)]
+mod manual {
+    #[doc = include_str!("../README.md")]
+    struct Readme;
+    #[doc = include_str!("../docs/library.md")]
+    struct Library;
+    #[cfg(feature = "guard")]
+    #[doc = include_str!("../docs/guard.md")]
+    struct Guard;
+}
