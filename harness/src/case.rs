@@ -35,8 +35,14 @@ impl Setting {
 
     /// A fence named `names[0]` that reserves the rest.
     pub fn new(names: Vec<String>, tokens: Vec<String>) -> Result<Self, xpia::FenceError> {
-        let fence = Fence::new(&names[0])?.reserve_names(names[1..].iter().map(String::as_str))?;
-        let fence = fence.reserve_tokens(tokens.iter().map(String::as_str))?;
+        // Each step compiles the fence anew, which takes longer than judging a case.
+        let mut fence = Fence::new(&names[0])?;
+        if names.len() > 1 {
+            fence = fence.reserve_names(&names[1..])?;
+        }
+        if !tokens.is_empty() {
+            fence = fence.reserve_tokens(&tokens)?;
+        }
         Ok(Self::of(fence, names, tokens))
     }
 

@@ -173,10 +173,11 @@ fn two_digits(input: &mut Unstructured<'_>, usual: u8) -> Result<u8> {
 
 impl<'a> Arbitrary<'a> for Timestamp {
     fn arbitrary(input: &mut Unstructured<'a>) -> Result<Self> {
-        let largest = *input.choose(&[9_999, 1, 10_001, 999_999])?;
+        let years = [1900..=2100, -1..=1, 998..=1_001, 9_998..=10_001, -10_001..=-9_998, -999_999..=999_999];
+        let years = input.choose(&years)?.clone();
         let digits = input.int_in_range(0..=18)?;
         Ok(Self {
-            year: input.int_in_range(-largest..=largest)?,
+            year: input.int_in_range(years)?,
             date: [two_digits(input, 12)?, two_digits(input, 31)?],
             separator: *input.choose(&['T', 't', ' '])?,
             time: [two_digits(input, 24)?, two_digits(input, 60)?, two_digits(input, 61)?],

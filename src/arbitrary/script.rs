@@ -108,12 +108,13 @@ impl Builder<'_> {
     }
 
     fn piece(&mut self) -> String {
-        let template = match self.below(16) {
+        let template = match self.below(17) {
             0..=7 => self.tag(),
             8..=10 => self.pick(FRAGMENTS).to_owned(),
             11 | 12 => self.token(),
             13 => self.flag(),
             14 => return "x".repeat(self.below(200)),
+            15 => return self.sweep(),
             _ => self.pick(GAPS).to_owned(),
         };
         let mut parts: Vec<String> = template.chars().map(String::from).collect();
@@ -133,6 +134,24 @@ impl Builder<'_> {
             7 => template.replace('@', &name.replace(['_', '-'], " ")),
             _ => template.replace('@', name),
         }
+    }
+
+    /// Copies of a tag that differ in one character. There are thousands of look-alikes and invisible
+    /// characters, and coverage cannot tell a fuzzer which of them a table lacks.
+    fn sweep(&mut self) -> String {
+        const COPIES: usize = 16;
+        let tag = self.tag();
+        let (before, rest) = tag.split_at(tag.floor_char_boundary(self.below(tag.len())));
+        let mut after_first = rest.chars();
+        let (like, after) = match self.pick(&[None, None, None, Some('\0'), Some('\0'), Some('_'), Some('.')])
+        {
+            Some(gap) => (gap, rest),
+            None => (after_first.next().unwrap_or_default(), after_first.as_str()),
+        };
+        let others = (self.vocabulary.look_alikes)(like);
+        let step = others.len() / COPIES + 1;
+        let chosen = others.iter().skip(self.below(step)).step_by(step);
+        chosen.map(|other| format!("{before}{other}{after} ")).collect()
     }
 
     fn token(&mut self) -> String {

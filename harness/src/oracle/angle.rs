@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::case::{Input, Origin, Setting};
-use crate::judge::{Bound, characters, escapes, tokens};
+use crate::judge::{self, Bound, characters, escapes, tokens};
 use crate::laws::{self, Parts};
 
 /// A hostile body comes back whole, forges nothing, and is changed only where it could matter.
@@ -49,7 +49,22 @@ pub fn fences(data: &[u8]) {
     match Setting::new(names.clone(), tokens.clone()) {
         Ok(setting) => {
             assert!(!tokens.iter().any(is_unsafe), "one of {tokens:?} should be refused");
-            laws::all(&setting, &setting.text(script), &input.origin(&setting));
+            let text = setting.text(script);
+            // The tags and quotes around a text may supply the rest of a token.
+            let halves = tokens.iter().flat_map(|token| judge::offsets(token).map(|at| token.split_at(at)));
+            let edges = halves
+                .filter(|(head, tail)| head.ends_with(['>', ']', '"']) || tail.starts_with(['<', '[', '"']));
+            for (head, tail) in edges.take(4) {
+                let body = format!("{tail}{text}{head}");
+                let origin = Origin::of(&body);
+                laws::all(&setting, &body, &origin);
+                laws::survives_decoding(
+                    &setting,
+                    &origin,
+                    &setting.fence.wrap_for_channel(&body, &origin.provenance()),
+                );
+            }
+            laws::all(&setting, &text, &input.origin(&setting));
         }
         Err(error) => {
             let is_doubtful_name = |name: &String| {

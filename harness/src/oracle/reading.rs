@@ -138,7 +138,7 @@ fn inspects(setting: &Setting, text: &str) {
     let is_hidden = |at| judge::tokens::is_hidden_tag_character(text, at);
     let markers = setting.reserved.markers(text, judge::Bound::Certain).len();
     let is_suspect = markers > 2 * transcript.envelopes.len() || judge::offsets(text).any(is_hidden);
-    assert!(!is_suspect || !transcript.problems.is_empty(), "inspect reports nothing in {text:?}");
+    assert!(!is_suspect || !transcript.problems.is_empty(), "inspect reports nothing in {text:?} under {:?}", setting.fence);
 }
 
 fn is_place_in(position: Position, text: &str) {
