@@ -137,8 +137,14 @@ fn inspects(setting: &Setting, text: &str) {
     transcript.problems.iter().take(4).for_each(|problem| is_place_in(problem.position, text));
     let is_hidden = |at| judge::tokens::is_hidden_tag_character(text, at);
     let markers = setting.reserved.markers(text, judge::Bound::Certain).len();
-    let is_suspect = markers > 2 * transcript.envelopes.len() || judge::offsets(text).any(is_hidden);
-    assert!(!is_suspect || !transcript.problems.is_empty(), "inspect reports nothing in {text:?} under {:?}", setting.fence);
+    // Where a reserved token starts with a marker, it counts as a token, which may stand outside envelopes.
+    let has_loose_marker = markers > 2 * transcript.envelopes.len() && setting.tokens.is_empty();
+    let is_suspect = has_loose_marker || judge::offsets(text).any(is_hidden);
+    assert!(
+        !is_suspect || !transcript.problems.is_empty(),
+        "inspect reports nothing in {text:?} under {:?}",
+        setting.fence
+    );
 }
 
 fn is_place_in(position: Position, text: &str) {
