@@ -202,7 +202,8 @@ impl Builder<'_> {
     /// Short, or so long that a candidate of `used` bytes ends near the edge of the look-ahead.
     fn run_length(&mut self, used: usize) -> usize {
         match self.below(8) {
-            0..=5 => self.below(80),
+            0..=4 => self.below(80),
+            5 => self.below(600),
             6 => (4096 - 8 + self.below(32)).saturating_sub(used),
             _ => 4096_usize.saturating_sub(used) + self.below(250),
         }

@@ -5,13 +5,14 @@ use std::io::{self, Write};
 use xpia::{CodePointEncoder, Fence, Hazard, Provenance};
 
 use crate::case::Input;
+use crate::laws::Parts;
 
 /// Takes only a few bytes at a time, as a pipe may.
 struct Trickle(Vec<u8>);
 
 impl Write for Trickle {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.write(&bytes[..bytes.len().min(61)])
+        self.0.write(&bytes[..bytes.len().min(509)])
     }
 
     fn flush(&mut self) -> io::Result<()> {
@@ -47,7 +48,7 @@ pub fn streaming(data: &[u8]) {
     let (body, setting) = input.body_and_setting();
     let cut = 1 + input.below(body.len() + 1);
     let sizes = input.take::<[u8; 3]>().map(|size| usize::from(size) + 2);
-    let flush = input.take();
+    let flush = input.below(4) < 3;
     let origin = input.origin(&setting);
     let (fence, from) = (&setting.fence, origin.provenance());
 
@@ -56,6 +57,12 @@ pub fn streaming(data: &[u8]) {
     for sizes in [&[smallest][..], &[cut, usize::MAX], &sizes.map(|size| size * smallest)] {
         let streamed = stream(fence, &from, body.as_bytes(), sizes, flush).expect("the body is UTF-8");
         assert_eq!(String::from_utf8_lossy(&streamed), whole, "law 5, in chunks of {sizes:?}");
+    }
+    // Without a flush, the writer cuts only where its buffer is full.
+    if !flush {
+        let long = "x".repeat((2 * xpia::LOOK_AHEAD).saturating_sub(cut)) + &body;
+        let streamed = stream(fence, &from, long.as_bytes(), &[sizes[0] * 64], false).expect("it is UTF-8");
+        assert!(streamed == fence.wrap(&long, &from).as_bytes(), "law 5, {cut} bytes into {body:?}");
     }
     let raw = stream(fence, &from, data, &sizes, flush);
     assert_eq!(raw.is_ok(), str::from_utf8(data).is_ok(), "{data:?} in chunks of {sizes:?}");
@@ -80,13 +87,18 @@ pub fn fast_path(data: &[u8]) {
 
     // More letters before a letter only move the hazards, so long texts need no slow scan.
     let core = format!("x{body}{}", "x".repeat(input.pick(&[0, 1, 70, 400])));
-    let expected = plain(&core);
-    let before_edge = expected.first().map_or(0, |hazard| hazard.offset) + input.below(12);
-    for edge in [64_usize, 128, 384, 512, 8192] {
-        // By default the first hazard starts on the last byte before the edge.
-        let padding = (edge - 1).saturating_sub(before_edge) + 6 * input.below(2);
-        let moved = expected.iter().map(|&hazard| Hazard { offset: hazard.offset + padding, ..hazard });
-        agrees(&("x".repeat(padding) + &core), &Vec::from_iter(moved));
+    let (hazards, escaped) = (plain(&core), fence.escape(&core));
+    // By default the body starts on the last byte before the edge.
+    let before_edge = (2 + input.below(body.len() + 1)) % (body.len() + 2);
+    // The edges of a vector, of a group of them, and of the stretch that `wrap` copies at once.
+    for edge in [64_usize, 128, 256, 512, 16 * 1024] {
+        let padding = "x".repeat(edge.saturating_sub(before_edge));
+        let text = format!("{padding}{core}");
+        let moved = hazards.iter().map(|&hazard| Hazard { offset: hazard.offset + padding.len(), ..hazard });
+        agrees(&text, &Vec::from_iter(moved));
+        let wrapped = fence.wrap(&text, &Provenance::default());
+        let inside = Parts::of(&setting, &wrapped).inside;
+        assert_eq!(inside.strip_prefix(&padding), Some(&*escaped), "{core:?} across byte {edge}");
     }
 }
 
