@@ -67,7 +67,7 @@ def main():
     )
     options = parser.parse_args()
 
-    # Until glibc has freed one large block it returns each to the system, and page faults dominate both sides.
+    # Until glibc has freed one large block it keeps none, and page faults dominate both sides.
     bytes(bytearray(16 << 20))
 
     print(f"CPython {platform.python_version()}\n")
