@@ -17,8 +17,8 @@ use crate::unicode::OPENERS;
 const BLOCK: usize = 64;
 /// Characters converted at first. They decide nearly all candidates.
 const FIRST_WINDOW: usize = 3;
-/// With fewer characters than this for each edit, converting the whole text is quicker.
-const CHARACTERS_PER_EDIT: usize = 128;
+/// Once windows hold more than one character in this many, converting the whole text is quicker.
+const SPARSENESS: usize = 16;
 
 impl Fence {
     /// The open and the close tag that [`wrap`](Self::wrap) puts around the escaped body.
@@ -55,23 +55,25 @@ impl CodePointEncoder {
     /// The ranges of `body` that escaping replaces, in order, each with its replacement.
     ///
     /// None if the caller should convert the text and use [`Fence::escape`]: it holds a value that is
-    /// no character, or a great many edits.
+    /// no character, or is so dense with brackets or emoji that this is quicker.
     #[must_use]
     pub fn edits(&self, body: &[u32]) -> Option<Vec<(Range<usize>, String)>> {
-        let (mut edits, mut window, mut done) = (Vec::new(), String::new(), 0);
-        if body
-            .first()
-            .copied()
-            .and_then(char::from_u32)
-            .is_some_and(|first| self.fence.may_lead(Form::Angle, first))
-        {
+        self.edits_while_sparse(body, 16 + body.len() / 256)
+    }
+
+    /// `allowance` is how many characters the windows may hold beyond their share.
+    fn edits_while_sparse(&self, body: &[u32], allowance: usize) -> Option<Vec<(Range<usize>, String)>> {
+        let (mut edits, mut window, mut done, mut converted) = (Vec::new(), String::new(), 0, 0);
+        let first = body.first().copied().and_then(char::from_u32);
+        if first.is_some_and(|first| self.fence.may_lead(Form::Angle, first)) {
             done = self.encode_at(body, 0, &mut window, &mut edits)?;
         }
         while let Some(at) = self.starts.find(body, done) {
-            done = self.encode_at(body, at, &mut window, &mut edits)?;
-            if edits.len() > 4 + body.len() / CHARACTERS_PER_EDIT {
+            if converted > allowance + at / SPARSENESS {
                 return None;
             }
+            done = self.encode_at(body, at, &mut window, &mut edits)?;
+            converted += done - at;
         }
         Some(edits)
     }
@@ -87,6 +89,7 @@ impl CodePointEncoder {
         let close_tag = &self.fence.edges(Form::Angle).close_tag;
         let (mut taken, mut wanted) = (at, FIRST_WINDOW);
         window.clear();
+        window.reserve(128);
         loop {
             for &code_point in body[taken..].iter().take(wanted) {
                 window.push(char::from_u32(code_point)?);
@@ -105,7 +108,7 @@ impl CodePointEncoder {
             if decided > 0 {
                 return Some(taken - window[decided..].chars().count());
             }
-            wanted *= 4;
+            wanted *= 8;
         }
     }
 }
@@ -257,7 +260,7 @@ mod tests {
                     (0..random.usize(..12)).map(|_| pieces[random.usize(..pieces.len())]).collect();
                 let mut chars: Vec<char> = body.chars().collect();
                 let code_points: Vec<u32> = chars.iter().map(|&c| c.into()).collect();
-                let Some(edits) = encoder.edits(&code_points) else { continue };
+                let edits = encoder.edits_while_sparse(&code_points, code_points.len()).unwrap();
                 edited += usize::from(!edits.is_empty());
                 for (range, replacement) in edits.into_iter().rev() {
                     chars.splice(range, replacement.chars());
@@ -266,6 +269,12 @@ mod tests {
             }
         }
         assert!(edited > 1000);
+    }
+
+    #[test]
+    fn dense_text_is_left_to_the_caller() {
+        let body: Vec<u32> = "好[a] ".repeat(100).chars().map(u32::from).collect();
+        assert_eq!(CodePointEncoder::new(Fence::standard()).edits(&body), None);
     }
 
     #[test]
