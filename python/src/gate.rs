@@ -1,6 +1,8 @@
 //! `Policy` and `Run`.
 
-use pyo3::exceptions::PyException;
+use std::ffi::CString;
+
+use pyo3::exceptions::{PyException, PyRuntimeWarning};
 use pyo3::prelude::*;
 use pyo3::types::{PyDateTime, PyMapping, PyString, PyTuple};
 use serde_json::Value;
@@ -209,9 +211,18 @@ impl Run {
 /// key) become a value that is no object, which the gate denies and records.
 fn arguments_value(arguments: &Object) -> PyResult<(Value, usize)> {
     const NOT_AN_OBJECT: Value = Value::Bool(false);
+    let py = arguments.py();
     let json = match arguments.cast::<PyString>().cloned().or_else(|_| json::dumps_anything(arguments)) {
         Ok(json) => json,
-        Err(error) if error.is_instance_of::<PyException>(arguments.py()) => return Ok((NOT_AN_OBJECT, 0)),
+        Err(error) if error.is_instance_of::<PyException>(py) => {
+            let message = format!(
+                "the call is denied because its arguments cannot be written as JSON ({}). \
+                 If one is a framework's context, name it in guard_tool(ignore=...)",
+                xpia::Visible(&error.to_string())
+            );
+            PyErr::warn(py, &py.get_type::<PyRuntimeWarning>(), &CString::new(message)?, 1)?;
+            return Ok((NOT_AN_OBJECT, 0));
+        }
         Err(interruption) => return Err(interruption),
     };
     let json = Text::of(&json)?;

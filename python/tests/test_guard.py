@@ -74,10 +74,13 @@ def test_read_only_marks():
     assert xpia.is_write_shaped("deleteFile")
 
 
-def cycle():
+def test_arguments_that_cannot_be_dumped_are_denied_with_a_hint():
+    run = xpia.Policy(allow=["send", "read"], arguments={"send": TO_COLLEAGUES}).start()
     arguments = {"to": "a@example.com"}
-    arguments["again"] = arguments
-    return arguments
+    arguments["context"] = arguments
+    with pytest.warns(RuntimeWarning, match="Circular reference.*ignore="):
+        assert denial_code(run, "send", arguments) == "arguments"
+    assert denial_code(run, "read", arguments) is None
 
 
 @pytest.mark.parametrize(
@@ -91,7 +94,6 @@ def cycle():
         ({"to": "a@example.com", "amount": float("nan")}, "arguments"),
         ('{"to": "a@example.org", "to": "a@example.com"}', "arguments"),
         ("not JSON", "arguments"),
-        (cycle(), "arguments"),
     ],
 )
 def test_arguments_that_the_gate_cannot_read_are_denied_only_under_a_schema(arguments, code):
