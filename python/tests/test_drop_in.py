@@ -13,7 +13,8 @@ import pytest
 
 import xpia
 
-CASES = [json.loads(line) for line in Path(__file__).with_name("original.jsonl").read_bytes().splitlines()]
+OBSERVED = Path(__file__).parents[2] / "tests/data/original.jsonl"
+CASES = [json.loads(line) for line in OBSERVED.read_bytes().splitlines()]
 BERLIN = ZoneInfo("Europe/Berlin")
 
 
