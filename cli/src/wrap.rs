@@ -19,10 +19,10 @@ const CHUNK: usize = 128 * 1024;
 #[derive(clap::Args)]
 pub struct Args {
     /// Where the text is from, such as email:42. Required unless --tag gives another name
-    #[arg(long, value_name = "S", required_unless_present = "tag")]
+    #[arg(long, value_name = "S", allow_hyphen_values = true, required_unless_present = "tag")]
     source: Option<String>,
     /// Who wrote it
-    #[arg(long, value_name = "S")]
+    #[arg(long, value_name = "S", allow_hyphen_values = true)]
     sender: Option<String>,
     /// When it arrived, with an offset: 2026-07-09T18:05:36Z, or as in a mail's Date header
     #[arg(long, value_name = "TIME", value_parser = time)]

@@ -26,8 +26,9 @@ use crate::unicode::{breaks_line, class};
 pub struct Fence(pub(crate) Arc<Compiled>);
 
 pub(crate) struct Compiled {
-    /// Its first name is the fence's own.
-    pub scanner: Scanner,
+    name: Box<str>,
+    /// The fences of a group share one.
+    scanner: Arc<Scanner>,
     /// The caller's tokens.
     pub reserved: Vec<Box<str>>,
     angle: Edges,
@@ -62,20 +63,28 @@ impl Fence {
     #[inline]
     pub fn standard() -> &'static Self {
         static STANDARD: LazyLock<Fence> =
-            LazyLock::new(|| Fence::compile(vec![DEFAULT.clone()], Vec::new()));
+            LazyLock::new(|| Fence::compile(DEFAULT_NAME, vec![DEFAULT.clone()], Vec::new()));
         &STANDARD
     }
 
-    pub(super) fn compile(names: Vec<Name>, reserved: Vec<Box<str>>) -> Self {
+    pub(super) fn compile(own: &str, names: Vec<Name>, reserved: Vec<Box<str>>) -> Self {
         let tokens = Tokens::new(BUILT_IN.iter().copied().chain(reserved.iter().map(|token| &**token)));
-        let [angle, bracket] =
-            [Form::Angle, Form::Bracket].map(|form| Edges::new(form, &names[0].text, &reserved));
-        let scanner = Scanner::new(Rules { names, tokens });
+        Self::assemble(own, Arc::new(Scanner::new(Rules { names, tokens })), reserved)
+    }
+
+    /// The fence for another of this one's names.
+    pub(super) fn sibling(&self, own: &str) -> Self {
+        Self::assemble(own, Arc::clone(&self.0.scanner), self.0.reserved.clone())
+    }
+
+    fn assemble(own: &str, scanner: Arc<Scanner>, reserved: Vec<Box<str>>) -> Self {
+        let [angle, bracket] = [Form::Angle, Form::Bracket].map(|form| Edges::new(form, own, &reserved));
         let plain_in_value = std::array::from_fn(|byte| {
             let c = char::from(byte as u8);
             c.is_ascii() && !escaped_in_value(c) && !scanner.sieve.may_start(byte as u8)
         });
         Self(Arc::new(Compiled {
+            name: own.into(),
             scanner,
             reserved,
             angle,
@@ -90,7 +99,7 @@ impl Fence {
     #[must_use]
     #[inline]
     pub fn name(&self) -> &str {
-        &self.names()[0].text
+        &self.0.name
     }
 
     /// A paragraph for the system prompt that tells a model what this fence's envelopes are.

@@ -42,7 +42,7 @@ impl Fence {
     ///
     /// If the name does not fit that rule, or its tag is a control token such as `<think>`.
     pub fn new(name: &str) -> Result<Self, FenceError> {
-        Self::build(&[], [name, DEFAULT_NAME], Vec::new())
+        Self::build(name, &[], [name, DEFAULT_NAME], Vec::new())
     }
 
     /// One fence for each name, each reserving the others, for envelopes that share a prompt.
@@ -52,8 +52,8 @@ impl Fence {
     /// As [`new`](Self::new).
     pub fn group(names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Vec<Self>, FenceError> {
         let names: Vec<_> = names.into_iter().collect();
-        let all = || names.iter().map(AsRef::as_ref);
-        all().map(|own| Self::build(&[], [own, DEFAULT_NAME].into_iter().chain(all()), Vec::new())).collect()
+        let shared = Self::default().reserve_names(&names)?;
+        Ok(names.iter().map(|own| shared.sibling(own.as_ref())).collect())
     }
 
     /// Also escapes the markers of other fences.
@@ -62,7 +62,7 @@ impl Fence {
     ///
     /// As [`new`](Self::new).
     pub fn reserve_names(self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self, FenceError> {
-        Self::build(self.names(), names, self.0.reserved.clone())
+        Self::build(self.name(), self.names(), names, self.0.reserved.clone())
     }
 
     /// Also escapes these exact tokens.
@@ -76,7 +76,7 @@ impl Fence {
     ) -> Result<Self, FenceError> {
         let mut reserved = self.0.reserved.clone();
         reserved.extend(tokens.into_iter().map(|token| token.as_ref().into()));
-        Self::build(self.names(), [""; 0], reserved)
+        Self::build(self.name(), self.names(), [""; 0], reserved)
     }
 
     /// Also escapes the special entries of `added_tokens` in the text of a Hugging Face `tokenizer.json`.
@@ -104,6 +104,7 @@ impl Fence {
     }
 
     fn build(
+        own: &str,
         known: &[Name],
         more: impl IntoIterator<Item = impl AsRef<str>>,
         reserved: Vec<Box<str>>,
@@ -117,13 +118,13 @@ impl Fence {
                 );
             }
         }
-        let starts = tag_starts(&names[0].text);
+        let starts = tag_starts(own);
         for token in &reserved {
             if let Some(reason) = token_fault(token, &starts) {
                 return Err(FenceError::Token { token: token.to_string(), reason });
             }
         }
-        Ok(Self::compile(names, reserved))
+        Ok(Self::compile(own, names, reserved))
     }
 }
 

@@ -87,8 +87,7 @@ impl Fence {
                 "nothing but white space after the first close tag",
             ));
         }
-        content.body = decoded.text;
-        Ok(content)
+        Ok(ExternalContent { body: decoded.text, ..content })
     }
 
     #[cold]

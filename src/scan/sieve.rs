@@ -55,11 +55,11 @@ impl Patterns {
 /// The bucket of a pattern that does not start with ASCII.
 pub(super) fn wide_bucket(prefix: &[u8]) -> Option<usize> {
     Some(match prefix {
-        [..0x80, ..] | [] => return None,
+        [0..0x80, ..] | [] => return None,
         // Most Russian letters would pass in a bucket with the Latin and Greek endings.
         [0xD0, ..] => 13,
         [0xD1, ..] => 14,
-        [..0xE0, ..] => 8,
+        [0..0xE0, ..] => 8,
         // Quotes and dashes start with these two bytes, and would pass in a bucket with other endings.
         [0xE2, 0x80, ..] => 9,
         [0xE2, ..] => 10,

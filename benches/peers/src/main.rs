@@ -68,7 +68,7 @@ fn table<const N: usize>(title: &str, rivals: &[&str], cell: impl Fn(&[String]) 
 
 fn wrap() {
     let from = provenance();
-    table("wrap", &["the exact-match fence", "lc-guardrails", "md-tmpl-core", "a copy"], |bodies| {
+    table("Wrap", &["the exact-match fence", "lc-guardrails", "md-tmpl-core", "a copy"], |bodies| {
         race([
             &|passes| time(bodies, passes, |body| xpia::wrap_external(body, &from)),
             &|passes| time(bodies, passes, baselines::exact_match_fence),
@@ -82,7 +82,7 @@ fn wrap() {
 fn unwrap() {
     let ironclaw =
         SafetyLayer::new(&SafetyConfig { max_output_length: usize::MAX, injection_check_enabled: false });
-    table("unwrap", &["the faster of lc-guardrails and ironclaw_safety", "a copy"], |bodies| {
+    table("Unwrap", &["the faster of lc-guardrails and ironclaw_safety", "a copy"], |bodies| {
         let wrapped =
             |wrap: &dyn Fn(&str) -> String| bodies.iter().map(|body| wrap(body)).collect::<Vec<_>>();
         let ours = wrapped(&|body| xpia::wrap_external(body, &provenance()));
@@ -105,7 +105,7 @@ fn unwrap() {
 
 fn bracket() {
     let from = provenance();
-    table("bracket form", &["the plain way", "a copy"], |bodies| {
+    table("Bracket form", &["the plain way", "a copy"], |bodies| {
         race([
             &|passes| time(bodies, passes, |body| xpia::wrap_for_channel(body, &from)),
             &|passes| time(bodies, passes, baselines::plain_bracket_form),
@@ -115,7 +115,7 @@ fn bracket() {
 }
 
 fn screen() {
-    table("screen", &["eight regexes", "a copy"], |texts| {
+    table("Screen", &["eight regexes", "a copy"], |texts| {
         race([
             &|passes| time(texts, passes, xpia::guard::screen),
             &|passes| time(texts, passes, baselines::eight_regexes),
