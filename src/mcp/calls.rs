@@ -1,6 +1,6 @@
 //! The way of a tool call to the server: held for the catalog, restored, judged and recorded.
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::audit::{Call, Ending};
 use super::json::{self, Json, Text};
@@ -101,13 +101,18 @@ impl Proxy {
             .get_mut("params")
             .filter(|params| !has_misspelled_member(params, &["name", "arguments"]))
             .ok_or_else(|| malformed("a tool call has the parameters name and arguments"))?;
-        let (holds_envelope, arguments) = match params.get_mut("arguments") {
-            None | Some(Json::Literal("null")) => (false, Some(Value::Object(Default::default()))),
-            Some(arguments @ Json::Object(_)) => (self.restore(arguments)?, arguments.to_value()),
+        let holds_envelope = match params.get_mut("arguments") {
+            None | Some(Json::Literal("null")) => false,
+            Some(arguments @ Json::Object(_)) => self.restore(arguments)?,
             Some(_) => return Err(malformed("a tool call's arguments must be an object")),
         };
-        let arguments = arguments.ok_or_else(|| malformed("a number is out of range"))?;
         let name = params.get_str("name").ok_or_else(|| malformed("a tool call needs a name"))?;
+        let arguments = match params.get("arguments") {
+            Some(arguments @ Json::Object(_)) if self.run.policy().binds_arguments(name) => {
+                arguments.to_value().ok_or_else(|| malformed("a number is out of range"))?
+            }
+            _ => Value::Object(Map::new()),
+        };
 
         // Where the mark cannot matter, its absence should not be given as the reason.
         let mark = self.catalog.mark(name).or_else(|| (!self.depends_on_mark(name)).then_some(true));

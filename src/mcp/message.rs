@@ -18,6 +18,8 @@ pub(super) const VERSION_KEY: &str = "io.modelcontextprotocol/protocolVersion";
 /// What makes two ids the same.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Key {
+    Integer(i64),
+    /// Any other number, as it was written.
     Number(String),
     String(String),
 }
@@ -26,7 +28,9 @@ impl Key {
     fn number(text: &str) -> Self {
         const EXACT_INTEGERS: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
         match text.trim().parse::<f64>() {
-            Ok(number) if number.abs() < EXACT_INTEGERS => Self::Number(number.to_string()),
+            Ok(number) if number.abs() < EXACT_INTEGERS && number.fract() == 0.0 => {
+                Self::Integer(number as i64)
+            }
             _ => Self::Number(text.to_owned()),
         }
     }
@@ -34,6 +38,7 @@ impl Key {
     /// The id of the other type that a lenient peer takes for this one: `"3"` and `3`.
     pub fn twin(&self) -> Self {
         match self {
+            Self::Integer(number) => Self::String(number.to_string()),
             Self::Number(text) => Self::String(text.clone()),
             Self::String(text) => Self::number(text),
         }

@@ -22,7 +22,7 @@ pub(super) struct Origin {
 
 impl Origin {
     pub fn tool(name: &str) -> Self {
-        let source = format!("tool:{}", shortened(name));
+        let source = ["tool:", shortened(name)].concat();
         Self { source, tool: Some(name.to_owned()), is_background: false }
     }
 

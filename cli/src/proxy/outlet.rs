@@ -9,6 +9,8 @@ use std::sync::{Condvar, Mutex, MutexGuard};
 
 /// A side is not read while this much waits to be written on its behalf.
 const BACKLOG_BYTES: usize = 32 << 20;
+/// Buffers are used again, but do not stay as large as the largest message.
+const KEPT_BYTES: usize = 1 << 20;
 const POISONED: &str = "another thread of the proxy panicked";
 
 pub trait Sink: Write + Send {
@@ -50,6 +52,7 @@ impl Outlet {
             state.queue.extend_from_slice(text.as_bytes());
         }
         text.clear();
+        text.shrink_to(KEPT_BYTES);
     }
 
     /// Writes on this thread as much as the sink takes.
@@ -118,7 +121,9 @@ impl Outlet {
         match written {
             Ok(count) => {
                 bytes.drain(..count);
-                state.queue.splice(..0, bytes);
+                bytes.append(&mut state.queue);
+                bytes.shrink_to(KEPT_BYTES.max(2 * bytes.len()));
+                state.queue = bytes;
                 state.sink = Some(sink);
             }
             Err(_) => *state = State { has_ended: true, ..State::default() },

@@ -7,7 +7,7 @@ mod read;
 use std::borrow::Cow;
 use std::collections::HashSet;
 use std::fmt::Write;
-use std::ops::Deref;
+use std::ops::{Deref, Range};
 
 use serde_json::Value;
 
@@ -26,35 +26,36 @@ pub(super) enum Json<'a> {
 #[derive(Clone, Debug)]
 pub(super) struct Text<'a> {
     value: Cow<'a, str>,
-    /// What stood between the quotes, unless the value has been replaced since.
-    spelling: Option<Cow<'a, str>>,
+    /// The part of the value that is still as it was read, and how that was spelled.
+    kept: Range<usize>,
+    spelling: &'a str,
 }
 
 impl<'a> Text<'a> {
     pub fn new(value: impl Into<Cow<'a, str>>) -> Self {
-        Self { value: value.into(), spelling: None }
+        Self { value: value.into(), kept: 0..0, spelling: "" }
     }
 
-    /// Replaces the value. Where `value` holds the old one from `at` on, that part keeps its spelling.
+    fn spelled(value: impl Into<Cow<'a, str>>, spelling: &'a str) -> Self {
+        let value = value.into();
+        Self { kept: 0..value.len(), value, spelling }
+    }
+
+    /// Replaces the value. Where `value` holds the old one from `at` on, that keeps its spelling.
     pub fn replace(&mut self, value: String, at: usize) {
-        let around = value.split_at_checked(at);
-        let around = around.and_then(|(before, rest)| Some((before, rest.strip_prefix(&*self.value)?)));
-        self.spelling = around.zip(self.spelling.take()).map(|((before, after), kept)| {
-            let mut spelling = String::with_capacity(2 * (before.len() + after.len()) + kept.len());
-            print_escaped(before, &mut spelling);
-            spelling.push_str(&kept);
-            print_escaped(after, &mut spelling);
-            spelling.into()
-        });
-        self.value = value.into();
+        if value.get(at..).is_some_and(|rest| rest.starts_with(&*self.value)) {
+            self.kept = self.kept.start + at..self.kept.end + at;
+            self.value = value.into();
+        } else {
+            *self = Self::new(value);
+        }
     }
 
     fn print(&self, out: &mut String) {
         out.push('"');
-        match &self.spelling {
-            Some(spelling) => out.push_str(spelling),
-            None => print_escaped(&self.value, out),
-        }
+        print_escaped(&self.value[..self.kept.start], out);
+        out.push_str(self.spelling);
+        print_escaped(&self.value[self.kept.end..], out);
         out.push('"');
     }
 }
@@ -161,7 +162,7 @@ impl<'a> Json<'a> {
 
     /// Makes every string print with no escape that JSON does not require.
     pub fn forget_spellings(&mut self) {
-        self.for_each_text(&mut |text| text.spelling = None);
+        self.for_each_text(&mut |text| (text.kept, text.spelling) = (0..0, ""));
     }
 
     /// Whether replacing keys has made two in one object equal.
@@ -216,8 +217,7 @@ fn print_list<T>(ends: [char; 2], items: &[T], out: &mut String, print: impl Fn(
 }
 
 fn print_escaped(mut text: &str, out: &mut String) {
-    out.reserve(text.len() + text.len() / 8);
-    loop {
+    while !text.is_empty() {
         let (plain, rest) = text.split_at(plain_len(text.as_bytes()));
         out.push_str(plain);
         match rest.bytes().next() {

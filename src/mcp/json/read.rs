@@ -53,18 +53,25 @@ impl<'a> Reader<'a> {
         self.skip_while(|byte| matches!(byte, b' ' | b'\t' | b'\r' | b'\n'));
     }
 
-    fn eat(&mut self, expected: &str) -> bool {
-        let found = self.rest().starts_with(expected.as_bytes());
-        self.at += if found { expected.len() } else { 0 };
+    fn eat(&mut self, expected: u8) -> bool {
+        let found = self.text.as_bytes().get(self.at) == Some(&expected);
+        if found {
+            self.at += 1;
+        }
         found
     }
 
-    fn eat_token(&mut self, expected: &str) -> bool {
+    fn keyword(&mut self) -> bool {
+        let found = ["null", "true", "false"].iter().find(|word| self.rest().starts_with(word.as_bytes()));
+        found.inspect(|word| self.at += word.len()).is_some()
+    }
+
+    fn eat_token(&mut self, expected: u8) -> bool {
         self.skip_space();
         self.eat(expected)
     }
 
-    fn expect_token(&mut self, expected: &str) -> Result<(), ReadError> {
+    fn expect_token(&mut self, expected: u8) -> Result<(), ReadError> {
         if self.eat_token(expected) { Ok(()) } else { Err(self.syntax_error()) }
     }
 
@@ -79,14 +86,14 @@ impl<'a> Reader<'a> {
         }
         self.skip_space();
         let start = self.at;
-        if self.eat("\"") {
+        if self.eat(b'"') {
             self.string().map(Json::String)
-        } else if self.eat("{") {
-            let members = self.list("}", |reader| reader.member(depth + 1))?;
+        } else if self.eat(b'{') {
+            let members = self.list(b'}', |reader| reader.member(depth + 1))?;
             Ok(Json::Object(without_repeats(members)))
-        } else if self.eat("[") {
-            self.list("]", |reader| reader.value(depth + 1)).map(Json::Array)
-        } else if self.eat("null") || self.eat("true") || self.eat("false") || self.number() {
+        } else if self.eat(b'[') {
+            self.list(b']', |reader| reader.value(depth + 1)).map(Json::Array)
+        } else if self.keyword() || self.number() {
             Ok(Json::Literal(&self.text[start..self.at]))
         } else {
             Err(self.syntax_error())
@@ -95,22 +102,22 @@ impl<'a> Reader<'a> {
 
     // member = string name-separator value
     fn member(&mut self, depth: usize) -> Result<(Text<'a>, Json<'a>), ReadError> {
-        self.expect_token("\"")?;
+        self.expect_token(b'"')?;
         let key = self.string()?;
-        self.expect_token(":")?;
+        self.expect_token(b':')?;
         Ok((key, self.value(depth)?))
     }
 
     // [ item *( value-separator item ) ] end
     fn list<T>(
         &mut self,
-        end: &str,
+        end: u8,
         item: impl Fn(&mut Self) -> Result<T, ReadError>,
     ) -> Result<Vec<T>, ReadError> {
         let mut items = Vec::new();
         while !self.eat_token(end) {
             if !items.is_empty() {
-                self.expect_token(",")?;
+                self.expect_token(b',')?;
             }
             items.push(item(self)?);
         }
@@ -119,14 +126,14 @@ impl<'a> Reader<'a> {
 
     // number = [ minus ] int [ frac ] [ exp ]
     fn number(&mut self) -> bool {
-        self.eat("-");
-        (self.eat("0") || self.digits())
-            && (!self.eat(".") || self.digits())
-            && (!(self.eat("e") || self.eat("E")) || self.exponent())
+        self.eat(b'-');
+        (self.eat(b'0') || self.digits())
+            && (!self.eat(b'.') || self.digits())
+            && (!(self.eat(b'e') || self.eat(b'E')) || self.exponent())
     }
 
     fn exponent(&mut self) -> bool {
-        _ = self.eat("+") || self.eat("-");
+        _ = self.eat(b'+') || self.eat(b'-');
         self.digits()
     }
 
@@ -138,23 +145,28 @@ impl<'a> Reader<'a> {
     fn string(&mut self) -> Result<Text<'a>, ReadError> {
         let start = self.at;
         let plain = self.unescaped();
-        if self.eat("\"") {
-            return Ok(Text { value: plain.into(), spelling: Some(plain.into()) });
+        if self.eat(b'"') {
+            return Ok(Text::spelled(plain, plain));
         }
         // Growing step by step would cost as much as the decoding.
         let mut value = String::with_capacity(self.text.len().min(8 << 10));
         value.push_str(plain);
         let mut well_formed = true;
-        while self.eat("\\") {
+        while self.eat(b'\\') {
             let code = self.escape().ok_or_else(|| self.syntax_error())?;
             let character = char::from_u32(code);
             well_formed &= character.is_some();
             value.push(character.unwrap_or(char::REPLACEMENT_CHARACTER));
-            value.push_str(self.unescaped());
+            if self.rest().first() != Some(&b'\\') {
+                value.push_str(self.unescaped());
+            }
         }
         value.shrink_to(2 * value.len());
-        let spelling = well_formed.then(|| self.text[start..self.at].into());
-        if self.eat("\"") { Ok(Text { value: value.into(), spelling }) } else { Err(self.syntax_error()) }
+        let spelling = &self.text[start..self.at];
+        if !self.eat(b'"') {
+            return Err(self.syntax_error());
+        }
+        Ok(if well_formed { Text::spelled(value, spelling) } else { Text::new(value) })
     }
 
     #[inline(always)]
