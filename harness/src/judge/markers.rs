@@ -75,6 +75,12 @@ impl Name {
         search.run(text, vec![State::Closing { matched: 0 }])
     }
 
+    /// Whether an opener before `text` would be certain to make it an open marker.
+    pub fn is_live_without_opener(&self, text: &str) -> bool {
+        let search = Search { name: self, bound: Bound::Certain, square: false };
+        search.run(text, vec![State::Opening { matched: 0, kept: 0, joined: false }])
+    }
+
     fn has_loose_joiner(&self) -> bool {
         self.text.ends_with(['_', '-'])
     }

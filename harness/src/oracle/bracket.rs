@@ -3,7 +3,6 @@
 use xpia::grammar::BracketEnvelope;
 
 use crate::case::{Input, Origin, Setting};
-use crate::judge::escapes::NAME;
 use crate::judge::{self, Bound, characters, tokens};
 use crate::laws::{self, Parts};
 
@@ -19,12 +18,12 @@ pub fn bracket_form(data: &[u8]) {
     let (tree, rest) =
         BracketEnvelope::parse(&wrapped).unwrap_or_else(|error| panic!("{error} in {wrapped:?}"));
     assert_eq!((tree.body, rest), (Parts::of(&setting, &wrapped).inside, ""));
-    for (at, _) in tree.body.match_indices(characters::look_alikes('e')).take(8) {
-        let rest = &tree.body[at..];
-        let keeps_joiner = Setting::standard().reserved.starts_marker(&format!("<{rest}"), Bound::Certain);
-        let is_respelled =
-            rest.starts_with("external content") || setting.names.len() > 1 || setting.name() != NAME;
-        assert!(!keeps_joiner || is_respelled, "the name is still spelled out in {rest:?}");
+    if let [name] = &setting.reserved.names[..] {
+        let starts = tree.body.match_indices(characters::look_alikes('e')).take(8);
+        for rest in starts.map(|(at, _)| &tree.body[at..]) {
+            let is_respelled = rest.starts_with("external content") || !name.is_live_without_opener(rest);
+            assert!(is_respelled, "the name is still spelled out in {rest:?}");
+        }
     }
     let field = setting.fence.channel_safe_text(&text);
     for decoded in laws::decodings(&field) {
