@@ -1,6 +1,7 @@
 //! One test binary, so that the judges work out their Unicode tables once.
 
 mod corpus;
+mod edges;
 mod frozen;
 mod look_alikes;
 mod properties;
