@@ -56,8 +56,8 @@ impl Fence {
         if self.0.reserved.is_empty() && self.scanner().sieve.candidates(&json).is_empty() {
             return Ok(escape_slashes(&json).unwrap_or(json));
         }
-        let json = self.hide_decoded_markers(&json).unwrap_or(json);
-        let mut json = escape_slashes(&json).unwrap_or(json);
+        let json = escape_slashes(&json).unwrap_or(json);
+        let mut json = self.hide_decoded_markers(&json).unwrap_or(json);
         let mut passes = 0;
         loop {
             let hazards = self.hazards(&json).map(|hazard| hazard.offset);
