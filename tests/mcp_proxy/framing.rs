@@ -173,11 +173,24 @@ fn json_is_read_as_serde_json_reads_it() {
         "long plain run",
         "\u{7f}",
     ];
+    const IN_STRINGS: [&str; 8] = [
+        "\\\\",
+        "\\\"",
+        "\\n",
+        "\\u0000",
+        "é",
+        "😀",
+        "x",
+        "a run of plain text that is longer than a block of the vector search",
+    ];
     let mut random = fastrand::Rng::with_seed(7);
     let mut link = Link::allowing_all();
     let mut accepted = 0;
-    for _ in 0..30_000 {
-        let inner: String = (0..random.usize(1..6)).map(|_| PIECES[random.usize(..PIECES.len())]).collect();
+    for _ in 0..10_000 {
+        let most_pieces = if random.bool() { 6 } else { 80 };
+        let choices = if most_pieces == 6 { &PIECES[..] } else { &IN_STRINGS };
+        let inner: String =
+            (0..random.usize(1..most_pieces)).map(|_| choices[random.usize(..choices.len())]).collect();
         let (open, close) = [("", ""), ("\"", "\""), ("{", "}")][random.usize(..3)];
         let line = format!(
             r#"{{"jsonrpc":"2.0","method":"notifications/message","params":{{"data":[{open}{inner}{close}]}}}}"#
@@ -193,5 +206,5 @@ fn json_is_read_as_serde_json_reads_it() {
             Err(_) => _ = link.server(&line).client_got::<0>(),
         }
     }
-    assert!(accepted > 3000, "{accepted}");
+    assert!(accepted > 2000, "{accepted}");
 }

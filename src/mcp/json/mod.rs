@@ -3,6 +3,7 @@
 //! `serde_json::Value` respells both and refuses lone surrogates, so it cannot pass a message on.
 
 mod read;
+mod specials;
 
 use std::borrow::Cow;
 use std::collections::HashSet;
@@ -12,6 +13,7 @@ use std::ops::{Deref, Range};
 use serde_json::Value;
 
 pub(super) use read::read;
+use specials::plain_len;
 
 #[derive(Clone, Debug)]
 pub(super) enum Json<'a> {
@@ -231,19 +233,4 @@ fn print_escaped(mut text: &str, out: &mut String) {
         }
         text = &rest[1..];
     }
-}
-
-/// The number of bytes before the first quote, backslash or control.
-#[inline(always)]
-fn plain_len(bytes: &[u8]) -> usize {
-    let is_special = |byte: u8| (byte < b' ') | (byte == b'"') | (byte == b'\\');
-    let (blocks, tail) = bytes.as_chunks::<16>();
-    for (index, block) in blocks.iter().enumerate() {
-        // In this shape it compiles to vector comparisons.
-        let found = u128::from_le_bytes(block.map(|byte| if is_special(byte) { 0xFF } else { 0 }));
-        if found != 0 {
-            return index * 16 + found.trailing_zeros() as usize / 8;
-        }
-    }
-    blocks.len() * 16 + tail.iter().take_while(|&&byte| !is_special(byte)).count()
 }

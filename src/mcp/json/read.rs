@@ -5,7 +5,8 @@
 
 use std::collections::HashSet;
 
-use super::{Json, Text, plain_len};
+use super::specials::{Specials, plain_len};
+use super::{Json, Text};
 
 const MAX_DEPTH: usize = 256;
 /// Bounds the tree's memory, which for `[0,0,…]` is many times the size of the text.
@@ -144,7 +145,8 @@ impl<'a> Reader<'a> {
     // *char quotation-mark
     fn string(&mut self) -> Result<Text<'a>, ReadError> {
         let start = self.at;
-        let plain = self.unescaped();
+        self.at += plain_len(self.rest());
+        let plain = &self.text[start..self.at];
         if self.eat(b'"') {
             return Ok(Text::spelled(plain, plain));
         }
@@ -152,14 +154,15 @@ impl<'a> Reader<'a> {
         let mut value = String::with_capacity(self.text.len().min(8 << 10));
         value.push_str(plain);
         let mut well_formed = true;
+        let mut specials = Specials::new(self.text.as_bytes(), self.at);
         while self.eat(b'\\') {
             let code = self.escape().ok_or_else(|| self.syntax_error())?;
             let character = char::from_u32(code);
             well_formed &= character.is_some();
             value.push(character.unwrap_or(char::REPLACEMENT_CHARACTER));
-            if self.rest().first() != Some(&b'\\') {
-                value.push_str(self.unescaped());
-            }
+            let end = specials.find(|&at| at >= self.at).unwrap_or(self.text.len());
+            push_start(&mut value, &self.text[self.at..], end - self.at);
+            self.at = end;
         }
         value.shrink_to(2 * value.len());
         let spelling = &self.text[start..self.at];
@@ -169,14 +172,8 @@ impl<'a> Reader<'a> {
         Ok(if well_formed { Text::spelled(value, spelling) } else { Text::new(value) })
     }
 
-    #[inline(always)]
-    fn unescaped(&mut self) -> &'a str {
-        let start = self.at;
-        self.at += plain_len(self.rest());
-        &self.text[start..self.at]
-    }
-
     /// The code point that follows a backslash, which may be a lone surrogate.
+    #[inline(always)]
     fn escape(&mut self) -> Option<u32> {
         let byte = match *self.rest().first()? {
             b'u' => return self.unicode_escape(),
@@ -202,6 +199,18 @@ impl<'a> Reader<'a> {
             }
             _ => Some(first),
         }
+    }
+}
+
+/// Appends the first `len` bytes of `text`. Copying a fixed size and cutting it needs no call.
+#[inline(always)]
+fn push_start(value: &mut String, text: &str, len: usize) {
+    match text.get(..128) {
+        Some(block) if len <= block.len() => {
+            value.push_str(block);
+            value.truncate(value.len() - block.len() + len);
+        }
+        _ => value.push_str(&text[..len]),
     }
 }
 
