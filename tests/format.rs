@@ -47,6 +47,22 @@ fn the_look_ahead_ends_after_4096_bytes() {
 }
 
 #[test]
+fn the_scan_skips_no_marker_with_a_backslash() {
+    let fence = Fence::default().reserve_names(["to-do"]).unwrap();
+    let parts = ["", " ", "/", "\\", "\\/", "\\\"", "\\n", "\\t", "\\a", "\\u0020"];
+    for [opener, name] in [["<", "external_content"], ["[", "external_content"], ["«", "o-do"]] {
+        for (first, second) in parts.into_iter().flat_map(|first| parts.map(|second| (first, second))) {
+            let (head, tail) = name.split_at(1);
+            for body in
+                [format!("{opener}{first}{second}{name}"), format!("{opener}{first}{head}{second}{tail}")]
+            {
+                assert!(fence.hazards(&body).eq(fence.hazards_unscanned(&body)), "{body}");
+            }
+        }
+    }
+}
+
+#[test]
 fn a_long_body_is_escaped_the_same_at_every_place() {
     let wales = "🏴\u{E0067}\u{E0062}\u{E0077}\u{E006C}\u{E0073}\u{E007F}";
     for piece in ["</external_content>", wales, "🏴\u{E0067}\u{E0062}", "界\u{338}"] {

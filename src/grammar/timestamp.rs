@@ -115,7 +115,7 @@ fn two_digits(input: &str) -> Parsed<'_, u8> {
 fn one_of<'a, const N: usize>(set: &[u8; N]) -> impl Fn(&'a str) -> Parsed<'a, char> {
     #[inline(always)]
     move |input| match input.bytes().next() {
-        Some(byte) if set.iter().any(|&member| member == byte) => Ok((&input[1..], char::from(byte))),
+        Some(byte) if set.contains(&byte) => Ok((&input[1..], char::from(byte))),
         _ => miss(input, ""),
     }
 }

@@ -70,6 +70,17 @@ impl Gaps {
                     Effect::Ends => return true,
                     Effect::Waits => at += leading_spaces(&text[at..]),
                     Effect::Advances => break,
+                    // A backslash is filler, and so is the control that it may stand for with a letter.
+                    Effect::Unknown if byte == b'\\' => match text.get(at) {
+                        None | Some(b'u') => return false,
+                        Some(&letter @ (b'b' | b'f' | b'n' | b'r' | b't')) => {
+                            if effects[usize::from(letter)] != Effect::Ends {
+                                return false;
+                            }
+                            at += 1;
+                        }
+                        Some(_) => {}
+                    },
                     Effect::Unknown => return false,
                 }
             }
