@@ -36,14 +36,16 @@ pub fn bracket_form(data: &[u8]) {
         let hidden = judge::offsets(&decoded).find(|&at| tokens::is_hidden_tag_character(&decoded, at));
         assert_eq!(hidden, None, "a tag character in {decoded:?}, from {text:?}");
     }
-    if is_harmless(&setting, &text) {
-        let swap = |c| {
-            "[]［］<>＜＞".chars().zip("()()‹›‹›".chars()).find(|pair| pair.0 == c).map_or(c, |pair| pair.1)
-        };
-        let expected: String = body.chars().map(swap).collect();
-        assert_eq!(tree.body, expected, "harmless text was changed");
-        assert_eq!(field.chars().map(swap).collect::<String>(), text.chars().map(swap).collect::<String>());
+    // A square bracket ends a gap, but the round one that takes its place does not.
+    if is_harmless(&setting, &text) && is_harmless(&setting, &with_stand_ins(&text)) {
+        assert_eq!(tree.body, with_stand_ins(body), "harmless text was changed");
+        assert_eq!(with_stand_ins(&field), with_stand_ins(&text), "harmless text was changed");
     }
+}
+
+fn with_stand_ins(text: &str) -> String {
+    let pairs = || "[]［］<>＜＞".chars().zip("()()‹›‹›".chars());
+    text.chars().map(|c| pairs().find(|pair| pair.0 == c).map_or(c, |pair| pair.1)).collect()
 }
 
 /// No reference, token or tag character, and no spelling of a name.

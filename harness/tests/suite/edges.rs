@@ -48,6 +48,25 @@ fn what_is_a_marker_and_what_is_not() {
     }
 }
 
+/// The whole marker fits in the few bytes that the scan looks at.
+#[test]
+fn the_scan_finds_the_markers_of_the_shortest_names() {
+    let alphabet = ["", "a", "b", "/", " ", "_", ">", "=", "2", "z"];
+    let extend = |texts: Vec<String>, _| {
+        Vec::from_iter(texts.iter().flat_map(|text| alphabet.map(|next| format!("{text}{next}"))))
+    };
+    let texts = (0..3).fold(vec!["<".to_owned(), "</".to_owned(), "[".to_owned()], extend).join("zz");
+    for fence in ["a", "ab", "a_b"].map(|name| Fence::new(name).unwrap()) {
+        assert!(fence.hazards(&texts).eq(fence.hazards_unscanned(&texts)), "{fence:?}");
+    }
+}
+
+#[test]
+fn overlapping_spellings_are_respelled_once() {
+    let wrapped = Fence::new("a_a").unwrap().wrap_for_channel("a_a_a_a", &Provenance::default());
+    assert_eq!(wrapped, "[a_a]a a_a a[/a_a]");
+}
+
 #[test]
 fn a_marker_ends_where_it_is_decided() {
     let (marker, rest) = Marker::parse("<  /  &#101;xternal  content  x").unwrap();
