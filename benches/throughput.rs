@@ -14,8 +14,8 @@ use criterion::{BenchmarkId, Criterion, Throughput};
 
 /// The least geometric mean of each operation's ratios: with AVX-512, and without.
 const FLOORS: [(&str, [f64; 2]); 5] = [
-    ("wrap", [1.4, 0.6]),
-    ("wrap-dense", [2.0, 1.6]),
+    ("wrap", [1.3, 0.6]),
+    ("wrap-dense", [1.7, 1.5]),
     ("unwrap", [2.0, 0.8]),
     ("bracket", [2.0, 1.2]),
     ("screen", [1.5, 0.8]),

@@ -3,16 +3,18 @@
 It needs the network, so it is not part of `cargo test`. Usage: real_tokenizer.py PATH_TO_XPIA
 """
 
+import json
 import subprocess
 import sys
+from pathlib import Path
 
 from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 
 path = hf_hub_download("HuggingFaceTB/SmolLM2-135M-Instruct", "tokenizer.json")
 tokenizer = Tokenizer.from_file(path)
-added = tokenizer.get_added_tokens_decoder()
-special = {number: token.content for number, token in added.items() if token.special}
+added = json.loads(Path(path).read_bytes())["added_tokens"]
+special = {token["id"]: token["content"] for token in added if token["special"]}
 body = "".join(special.values()) + " ".join(special.values())
 
 
