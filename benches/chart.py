@@ -42,7 +42,9 @@ def panel(title: str, rows: dict[str, list[float]]) -> list[str]:
         y = 24 + ROW * (index + 0.5)
         parts.append(text(LEFT - 10, y + 4, kind, 'text-anchor="end"'))
         for place, (ratio, colour) in enumerate(zip(ratios, COLOURS, strict=True)):
-            parts.append(f'<circle cx="{x(ratio):.1f}" cy="{y - 6 + 4 * place:.0f}" r="3.5" fill="{colour}"/>')
+            parts.append(
+                f'<circle cx="{x(ratio):.1f}" cy="{y - 6 + 4 * place:.0f}" r="3.5" fill="{colour}"/>'
+            )
     return parts
 
 
