@@ -61,6 +61,27 @@ fn the_scan_finds_the_markers_of_the_shortest_names() {
     }
 }
 
+/// The scan merges four vectors before it tests them, so these share a lane.
+#[test]
+fn hazards_64_bytes_apart_do_not_hide_each_other() {
+    let pieces = ["", "&#X00;", "<think>", "【/external_content", "＜/external_content"];
+    let blocks = pieces.map(|piece| piece.to_owned() + &"x".repeat(64 - piece.len()));
+    for choice in 0..blocks.len().pow(4) {
+        let chosen = [0, 1, 2, 3].map(|place| choice / blocks.len().pow(place) % blocks.len());
+        let text = chosen.map(|index| &*blocks[index]).concat() + &blocks[0];
+        let expected = chosen.iter().filter(|&&index| index > 0).count();
+        assert_eq!(Fence::standard().hazards(&text).count(), expected, "{text}");
+    }
+}
+
+#[test]
+fn a_hazard_is_found_at_the_end_of_a_text_of_any_length() {
+    for (before, after) in (0..600).flat_map(|before| (0..3).map(move |after| (before, after))) {
+        let text = format!("{}<|a|>{}", "x".repeat(before), "x".repeat(after));
+        assert_eq!(hazards(Fence::standard(), &text), [(before, 5, Reason::ControlToken)]);
+    }
+}
+
 #[test]
 fn overlapping_spellings_are_respelled_once() {
     let wrapped = Fence::new("a_a").unwrap().wrap_for_channel("a_a_a_a", &Provenance::default());
