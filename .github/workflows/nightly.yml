@@ -46,6 +46,14 @@ jobs:
             fuzz/artifacts
             target/fuzz/*.log
 
+  every-character:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v5
+      - run: rustup update stable
+      - run: cargo test --release --package xpia-harness --no-default-features --test suite -- --ignored
+
   planted-bugs:
     runs-on: ubuntu-latest
     timeout-minutes: 60

@@ -5,6 +5,7 @@ use std::io::Write;
 
 use xpia::grammar::{Attribute, Marker, Timestamp};
 use xpia::{Fence, LOOK_AHEAD, Provenance, Reason};
+use xpia_harness::judge::characters::{is_mark, look_alikes};
 
 fn hazards(fence: &Fence, text: &str) -> Vec<(usize, usize, Reason)> {
     fence.hazards(text).map(|hazard| (hazard.offset, hazard.len, hazard.reason)).collect()
@@ -79,6 +80,18 @@ fn a_hazard_is_found_at_the_end_of_a_text_of_any_length() {
     for (before, after) in (0..600).flat_map(|before| (0..3).map(move |after| (before, after))) {
         let text = format!("{}<|a|>{}", "x".repeat(before), "x".repeat(after));
         assert_eq!(hazards(Fence::standard(), &text), [(before, 5, Reason::ControlToken)]);
+    }
+}
+
+/// Some marks also read as letters. Starting at each of a long run of them would take quadratic time.
+#[test]
+fn no_spelling_starts_with_a_mark() {
+    for letter in 'a'..='z' {
+        let fence = Fence::new(&format!("{letter}q_q")).unwrap();
+        for mark in look_alikes(letter).iter().copied().chain('\u{300}'..'\u{370}').filter(|&c| is_mark(c)) {
+            let body = format!("{mark}q_q");
+            assert!(fence.wrap_for_channel(&body, &Provenance::default()).contains(&body), "{body:?}");
+        }
     }
 }
 
