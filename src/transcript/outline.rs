@@ -64,7 +64,12 @@ pub(super) fn outline<'f>(fence: &'f Fence, text: &str) -> Vec<Mark<'f>> {
                 continue;
             }
             (Some(Reason::TagCharacter), _) => mark(Kind::TagCharacters),
-            (Some(Reason::ControlToken), _) => mark(Kind::ControlToken),
+            // A token may also start a marker: `<|"|>/name`.
+            (Some(Reason::ControlToken), _)
+                if fence.scanner().rules.marker(&text[at..], Extent::Whole).is_err() =>
+            {
+                mark(Kind::ControlToken)
+            }
             _ => tag(fence, text, at).unwrap_or_else(|| mark(Kind::Marker)),
         };
         let (form, index) = (Form::of(&text[at..]), marks.len());
