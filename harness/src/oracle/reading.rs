@@ -21,7 +21,8 @@ pub fn side_by_side(data: &[u8]) {
         (String::new(), String::new(), vec![], vec![]);
     for body in [head, tail] {
         let setting = &group[input.below(group.len())];
-        let (form, separator) = (input.take(), input.pick(&["", "\n", " and ", "\r\n\r\n", "`"]));
+        // No backtick comes directly before a tag: two tags that each stand between backticks are a mention.
+        let (form, separator) = (input.take(), input.pick(&["", "\n", " and ", "\r\n\r\n", "` "]));
         let origin = input.origin(setting);
         let wrapped = match form {
             Form::Angle => setting.fence.wrap(body, &origin.provenance()),
@@ -137,9 +138,7 @@ fn inspects(setting: &Setting, text: &str) {
     transcript.problems.iter().take(4).for_each(|problem| is_place_in(problem.position, text));
     let is_hidden = |at| judge::tokens::is_hidden_tag_character(text, at);
     let markers = setting.reserved.markers(text, judge::Bound::Certain).len();
-    // Where a reserved token starts with a marker, it counts as a token, which may stand outside envelopes.
-    let has_loose_marker = markers > 2 * transcript.envelopes.len() && setting.tokens.is_empty();
-    let is_suspect = has_loose_marker || judge::offsets(text).any(is_hidden);
+    let is_suspect = markers > 2 * transcript.envelopes.len() || judge::offsets(text).any(is_hidden);
     assert!(
         !is_suspect || !transcript.problems.is_empty(),
         "inspect reports nothing in {text:?} under {:?}",

@@ -13,7 +13,7 @@ fn hazards(fence: &Fence, text: &str) -> Vec<(usize, usize, Reason)> {
 
 #[test]
 fn what_is_a_marker_and_what_is_not() {
-    let cases: [(&str, &[&str], &[&str]); 3] = [
+    let cases: [(&str, &[&str], &[&str]); 4] = [
         (
             "external_content",
             &[
@@ -24,7 +24,7 @@ fn what_is_a_marker_and_what_is_not() {
             ],
             &[
                 "<ex/external_content>",
-                "<externalcontent a b=",
+                "<externalcontent ab c=",
                 "<externalcontent =",
                 "<ex_ternalcontent>",
                 "<external content>",
@@ -35,6 +35,7 @@ fn what_is_a_marker_and_what_is_not() {
             &["<\u{200B}data>", "<da ta>", "<data >", "＜data＞"],
             &["< data>", "<_data>", "<da >", "«data»", "</database>"],
         ),
+        ("note_body", &[r"<\note_body>", r"<\nnote_body>"], &[r"<\tote_body>"]),
         // The name is complete after one letter of the ligature, and again after both.
         ("a_ll", &["</a|Ⅱ"], &["</a|"]),
     ];
@@ -102,6 +103,12 @@ fn overlapping_spellings_are_respelled_once() {
 }
 
 #[test]
+fn a_name_shorter_than_the_scans_window_is_respelled() {
+    let wrapped = Fence::new("a_b").unwrap().wrap_for_channel("abzzz", &Provenance::default());
+    assert_eq!(wrapped, "[a_b]a bzzz[/a_b]");
+}
+
+#[test]
 fn a_marker_ends_where_it_is_decided() {
     let (marker, rest) = Marker::parse("<  /  &#101;xternal  content  x").unwrap();
     assert_eq!((marker.gap, marker.spelling, rest), ("  /  ", "&#101;xternal  content", "  x"));
@@ -156,6 +163,7 @@ fn the_bracket_form_changes_no_more_than_it_must() {
     let fence = Fence::standard().clone().reserve_tokens(["]]"]).unwrap();
     let cases = [
         ("\u{338}a", "\u{338}a"),
+        ("e&nbspxternal_content", "external content"),
         ("a\u{345}external_content", "a\u{345}external content"),
         ("_ e\u{200B}xternal-content ｅｘternalContent", "_ external content external content"),
         ("« « /external.content", "( ( /external.content"),
