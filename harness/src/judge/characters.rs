@@ -294,6 +294,10 @@ fn possible_readings(c: char) -> Readings {
         }
         found.insert(reading);
     }
+    // Greek upsilon is `u` in one case and `Y` in the other, so folding can carry one to the other.
+    if found.contains(&plain('y')) {
+        found.insert(plain('u'));
+    }
     if CodePointSetData::new::<Dash>().contains(c) || category(c) == Category::Pc {
         found.insert(vec![Symbol::Joiner]);
     }
