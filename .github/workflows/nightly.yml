@@ -85,3 +85,11 @@ jobs:
           fetch-depth: 0
       - run: rustup update stable
       - run: .ci/throughput
+
+  tokenizer:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v5
+      - run: rustup update stable
+      - run: .ci/tokenizer
