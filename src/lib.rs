@@ -145,4 +145,7 @@ mod manual {
     #[cfg(feature = "guard")]
     #[doc = include_str!("../docs/guard.md")]
     struct Guard;
+    #[cfg(feature = "arbitrary")]
+    #[doc = include_str!("../docs/fuzzing.md")]
+    struct Fuzzing;
 }
