@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use xpia::Visible;
 use xpia::guard::{Actions, MAX_REPLY_BYTES};
 
 use crate::Failure;
@@ -20,8 +19,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode, Failure> {
-    let actions = Actions::from_json(&read_settings(&args.schema)?)
-        .map_err(|error| Failure::usage(format!("{}: {error}", Visible(&args.schema.to_string_lossy()))))?;
+    let actions = read_settings(&args.schema, Actions::from_json)?;
     let action = actions.parse(&args.input.read_past(MAX_REPLY_BYTES)?).map_err(Failure::refused)?;
     emit(&format!("{action}\n"))?;
     Ok(ExitCode::SUCCESS)

@@ -1,5 +1,6 @@
 //! Turning a file or standard input into UTF-8.
 
+use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::path::{Path, PathBuf};
@@ -25,11 +26,19 @@ fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
     Encoding::for_label_no_replacement(label.as_bytes()).ok_or("not a label of the WHATWG Encoding Standard")
 }
 
-/// Reads a file that an option names: a policy, a schema or a tokenizer.
-pub fn read_settings(path: &Path) -> Result<String, Failure> {
+/// Reads and parses a file that an option names: a policy, a schema or a tokenizer.
+pub fn read_settings<T, E: Display>(
+    path: &Path,
+    parse: impl FnOnce(&str) -> Result<T, E>,
+) -> Result<T, Failure> {
     let input = Input { file: Some(path.into()), encoding: None };
     let text = input.read_up_to(None, "save it as UTF-8").map_err(Failure::into_usage)?;
-    Ok(text.strip_prefix('\u{FEFF}').map_or_else(|| text.clone(), str::to_owned))
+    parse(text.strip_prefix('\u{FEFF}').unwrap_or(&text)).map_err(|error| settings_failure(path, error))
+}
+
+/// What is wrong with such a file.
+pub fn settings_failure(path: &Path, error: impl Display) -> Failure {
+    Failure::usage(format!("{}: {error}", Visible(&path.to_string_lossy())))
 }
 
 const NAME_THE_ENCODING: &str = "name its encoding with --encoding LABEL";

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use serde_json::json;
+use xpia::Position;
 use xpia::guard::{Finding, Policy, Screen, Screening};
-use xpia::{Position, Visible};
 
 use crate::Failure;
 use crate::input::{Input, read_settings};
@@ -40,9 +40,7 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
 }
 
 fn screen_of_policy(path: &Path) -> Result<Screen, Failure> {
-    let policy = Policy::from_toml(&read_settings(path)?);
-    let failure = |error| Failure::usage(format!("{}: {error}", Visible(&path.to_string_lossy())));
-    Ok(policy.map_err(failure)?.screen().clone())
+    Ok(read_settings(path, Policy::from_toml)?.screen().clone())
 }
 
 /// Each finding with its position, in one pass over the text.

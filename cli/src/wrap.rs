@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use chrono::{DateTime, FixedOffset};
 use xpia::grammar::Timestamp;
-use xpia::{Fence, Provenance, Visible};
+use xpia::{Fence, Provenance};
 
 use crate::input::{Input, read_settings};
 use crate::output::{self, Output};
@@ -97,10 +97,9 @@ impl Args {
             let named = fence.reserve_names(&self.reserve_tag);
             fence = named.and_then(|fence| fence.reserve_tokens(&self.reserve)).map_err(Failure::usage)?;
         }
-        self.tokenizer.iter().try_fold(fence, |fence, path| {
-            let reserved = fence.reserve_tokenizer(&read_settings(path)?);
-            reserved.map_err(|error| Failure::usage(format!("{}: {error}", Visible(&path.to_string_lossy()))))
-        })
+        self.tokenizer
+            .iter()
+            .try_fold(fence, |fence, path| read_settings(path, |json| fence.reserve_tokenizer(json)))
     }
 
     fn provenance(&self, fence: &Fence) -> Result<Provenance<'_>, Failure> {

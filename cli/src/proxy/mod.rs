@@ -69,11 +69,11 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
 
 fn policy(args: &Args) -> Result<Policy, Failure> {
     let failure = |error| match &args.policy {
-        Some(path) => Failure::usage(format!("{}: {error}", path.display())),
+        Some(path) => input::settings_failure(path, error),
         None => Failure::usage(format!("--allow: {error}")),
     };
     let mut builder = match &args.policy {
-        Some(path) => PolicyBuilder::from_toml(&input::read_settings(path)?).map_err(failure)?,
+        Some(path) => input::read_settings(path, PolicyBuilder::from_toml)?,
         None => Policy::builder("").allow_read_only(args.allow.is_empty()),
     };
     if args.allow_read_only {
