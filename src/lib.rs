@@ -61,7 +61,7 @@ pub use grammar::{Form, ParseError, Position};
 pub use json::JsonError;
 pub use scan::{Hazard, LOOK_AHEAD};
 pub use switch::{SWITCH_VARIABLE, switch_is_on, wrapping_enabled};
-pub use transcript::{FoundEnvelope, FoundEscape, Problem, ProblemKind, Transcript};
+pub use transcript::{FoundEnvelope, FoundEscape, Inspection, Problem, ProblemKind, Transcript};
 pub use unicode::Visible;
 
 /// Puts `body` in an `external_content` envelope, unless the [rollback switch](SWITCH_VARIABLE) is off.

@@ -5,11 +5,11 @@ use std::process::ExitCode;
 
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
-use xpia::{Form, FoundEnvelope, FoundEscape, Position, Problem, Transcript, Visible};
+use xpia::{Form, FoundEnvelope, FoundEscape, Inspection, Position, Problem, Visible};
 
 use crate::Failure;
 use crate::input::Input;
-use crate::output::{self, Output};
+use crate::output::{self, Output, Streamed};
 use crate::tags::Tags;
 use crate::unwrap::{ContentJson, received_at};
 
@@ -33,9 +33,9 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode, Failure> {
     let fence = args.tags.fence()?;
     let text = args.input.read()?;
-    let transcript = fence.inspect(&text);
-    output::written(if args.json { write_json(&transcript) } else { write_report(&transcript) })?;
-    Ok(ExitCode::from(u8::from(!transcript.problems.is_empty())))
+    let inspection = fence.inspection(&text);
+    output::written(if args.json { write_json(&inspection) } else { write_report(&inspection) })?;
+    Ok(ExitCode::from(u8::from(inspection.problems().next().is_some())))
 }
 
 fn form_name(form: Form) -> &'static str {
@@ -65,13 +65,15 @@ pub fn excerpt(text: &str) -> String {
     }
 }
 
-fn write_report(transcript: &Transcript) -> io::Result<()> {
+fn write_report(inspection: &Inspection) -> io::Result<()> {
     let stdout = anstream::stdout();
     let coloured = stdout.current_choice() != anstream::ColorChoice::Never;
     let [envelope_style, escape_style, problem_style] =
         [ENVELOPE, ESCAPE, PROBLEM].map(|style| if coloured { style } else { Style::new() });
     let mut out = BufWriter::new(stdout.lock());
-    for envelope in &transcript.envelopes {
+    let (mut envelopes, mut problems) = (0, 0);
+    for envelope in inspection.envelopes() {
+        envelopes += 1;
         let (content, form) = (&envelope.content, form_name(envelope.form));
         let cut = if content.truncated { ", truncated" } else { "" };
         let what = format!("{envelope_style}{}{envelope_style:#} envelope", envelope.name);
@@ -86,71 +88,70 @@ fn write_report(transcript: &Transcript) -> io::Result<()> {
                 writeln!(out, "  {name}: {}", Visible(value))?;
             }
         }
-        for escape in &envelope.escapes {
-            let why = format!("{escape_style}escaped {}{escape_style:#}", reason(escape));
-            writeln!(out, "  {}: {why}: {}", escape.position, excerpt(cause(envelope, escape)))?;
+        for escape in inspection.escapes(&envelope) {
+            let why = format!("{escape_style}escaped {}{escape_style:#}", reason(&escape));
+            writeln!(out, "  {}: {why}: {}", escape.position, excerpt(cause(&envelope, &escape)))?;
         }
     }
-    for Problem { kind, position, text, .. } in &transcript.problems {
+    for Problem { kind, position, text, .. } in inspection.problems() {
+        problems += 1;
         writeln!(out, "{position}: {problem_style}{kind}{problem_style:#}: {}", excerpt(text))?;
     }
     let count = |count: usize, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
-    writeln!(
-        out,
-        "{}, {}",
-        count(transcript.envelopes.len(), "envelope"),
-        count(transcript.problems.len(), "problem")
-    )?;
+    writeln!(out, "{}, {}", count(envelopes, "envelope"), count(problems, "problem"))?;
     out.flush()
 }
 
-fn write_json(transcript: &Transcript) -> io::Result<()> {
-    let envelopes = transcript.envelopes.iter().map(EnvelopeJson::new).collect();
-    let problem = |problem| {
-        let &Problem { kind, position, text, .. } = problem;
+fn write_json(inspection: &Inspection) -> io::Result<()> {
+    let problem = |Problem { kind, position, text, .. }| {
         FindingJson::new(Label::Kind(kind.to_string().replace(' ', "_")), position, text)
     };
-    let problems = transcript.problems.iter().map(problem).collect();
     let mut out = BufWriter::new(Output::new());
-    serde_json::to_writer(&mut out, &TranscriptJson { envelopes, problems })?;
+    let json = TranscriptJson {
+        envelopes: Streamed(|| inspection.envelopes().map(|envelope| Inspected(inspection, envelope))),
+        problems: Streamed(|| inspection.problems().map(problem)),
+    };
+    serde_json::to_writer(&mut out, &json)?;
     out.into_inner()?.finish()
 }
 
 #[derive(Serialize)]
-struct TranscriptJson<'a> {
-    envelopes: Vec<EnvelopeJson<'a>>,
-    problems: Vec<FindingJson<'a>>,
+struct TranscriptJson<Envelopes, Problems> {
+    envelopes: Envelopes,
+    problems: Problems,
+}
+
+/// An envelope, and where to get its escapes.
+struct Inspected<'a>(&'a Inspection<'a, 'a>, FoundEnvelope<'a>);
+
+impl Serialize for Inspected<'_> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self(inspection, envelope) = self;
+        let escape = |escape: FoundEscape| {
+            let label = Label::Reason(reason(&escape).replace(' ', "_"));
+            FindingJson::new(label, escape.position, cause(envelope, &escape))
+        };
+        let json = EnvelopeJson {
+            name: &envelope.name,
+            form: form_name(envelope.form),
+            line: envelope.position.line,
+            column: envelope.position.column,
+            content: ContentJson::new(&envelope.content),
+            escapes: Streamed(|| inspection.escapes(envelope).map(escape)),
+        };
+        json.serialize(serializer)
+    }
 }
 
 #[derive(Serialize)]
-struct EnvelopeJson<'a> {
+struct EnvelopeJson<'a, Escapes> {
     name: &'a str,
     form: &'a str,
     line: usize,
     column: usize,
     #[serde(flatten)]
     content: ContentJson<'a>,
-    escapes: Vec<FindingJson<'a>>,
-}
-
-impl<'a> EnvelopeJson<'a> {
-    fn new(envelope: &'a FoundEnvelope) -> Self {
-        let escape = |escape| {
-            FindingJson::new(
-                Label::Reason(reason(escape).replace(' ', "_")),
-                escape.position,
-                cause(envelope, escape),
-            )
-        };
-        Self {
-            name: &envelope.name,
-            form: form_name(envelope.form),
-            line: envelope.position.line,
-            column: envelope.position.column,
-            content: ContentJson::new(&envelope.content),
-            escapes: envelope.escapes.iter().map(escape).collect(),
-        }
-    }
+    escapes: Escapes,
 }
 
 #[derive(Serialize)]

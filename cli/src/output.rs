@@ -2,6 +2,7 @@
 
 use std::io::{self, IsTerminal, StdoutLock, Write};
 
+use serde::{Serialize, Serializer};
 use xpia::Visible;
 
 use crate::Failure;
@@ -45,6 +46,15 @@ impl Write for Output {
 
     fn flush(&mut self) -> io::Result<()> {
         self.stdout.flush()
+    }
+}
+
+/// A JSON array whose items are made as they are written. Hostile text can hold millions of findings.
+pub struct Streamed<Items>(pub Items);
+
+impl<Items: Fn() -> Iter, Iter: Iterator<Item: Serialize>> Serialize for Streamed<Items> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0())
     }
 }
 

@@ -1,16 +1,18 @@
 //! `xpia screen`
 
+use std::borrow::Cow;
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use serde_json::json;
+use serde::Serialize;
 use xpia::Position;
 use xpia::guard::{Finding, Policy, Screen, Screening};
 
 use crate::Failure;
 use crate::input::{Input, read_settings};
 use crate::inspect::excerpt;
-use crate::output::emit;
+use crate::output::{Output, Streamed, written};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -31,11 +33,13 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
     let screen = args.policy.as_deref().map(screen_of_policy).transpose()?.unwrap_or_default();
     let text = args.input.read()?;
     let screening = screen.scan(&text);
-    match (args.json, args.redact) {
-        (true, redact) => emit(&as_json(&text, &screening, redact))?,
-        (false, true) => emit(&screening.redact(&text))?,
-        (false, false) => emit(&as_lines(&text, &screening))?,
-    }
+    let mut out = BufWriter::new(Output::new());
+    let report = match (args.json, args.redact) {
+        (true, redact) => write_json(&mut out, &text, &screening, redact),
+        (false, true) => out.write_all(screening.redact(&text).as_bytes()),
+        (false, false) => write_lines(&mut out, &text, &screening),
+    };
+    written(report.and_then(|()| out.into_inner()?.finish()))?;
     Ok(ExitCode::from(u8::from(screening.warns())))
 }
 
@@ -51,27 +55,41 @@ fn placed<'s>(text: &'s str, screening: &'s Screening) -> impl Iterator<Item = (
     })
 }
 
-fn as_lines(text: &str, screening: &Screening) -> String {
-    let line = |(place, finding): (Position, &Finding)| {
+fn write_lines(out: &mut impl Write, text: &str, screening: &Screening) -> io::Result<()> {
+    placed(text, screening).try_for_each(|(place, finding)| {
         let level = if finding.warns { "warning" } else { "note" };
         let span = excerpt(&text[finding.start..finding.end]);
-        format!("{}:{}: {level}: {}: {span}\n", place.line, place.column, finding.rule)
-    };
-    placed(text, screening).map(line).collect()
+        writeln!(out, "{}:{}: {level}: {}: {span}", place.line, place.column, finding.rule)
+    })
 }
 
-fn as_json(text: &str, screening: &Screening, redact: bool) -> String {
-    let describe = |(place, finding): (Position, &Finding)| {
-        let mut described = json!(finding);
-        described["line"] = place.line.into();
-        described["column"] = place.column.into();
-        described["text"] = text[finding.start..finding.end].into();
-        described
+fn write_json(out: &mut impl Write, text: &str, screening: &Screening, redact: bool) -> io::Result<()> {
+    let describe = |(Position { line, column, .. }, finding)| {
+        let &Finding { start, end, .. } = finding;
+        FindingJson { finding, line, column, text: &text[start..end] }
     };
-    let findings: Vec<_> = placed(text, screening).map(describe).collect();
-    let mut report = json!({ "warns": screening.warns(), "findings": findings });
-    if redact {
-        report["redacted"] = screening.redact(text).into();
-    }
-    format!("{report}\n")
+    let report = ReportJson {
+        warns: screening.warns(),
+        findings: Streamed(|| placed(text, screening).map(describe)),
+        redacted: redact.then(|| screening.redact(text)),
+    };
+    serde_json::to_writer(&mut *out, &report)?;
+    writeln!(out)
+}
+
+#[derive(Serialize)]
+struct ReportJson<'a, Findings> {
+    warns: bool,
+    findings: Findings,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    redacted: Option<Cow<'a, str>>,
+}
+
+#[derive(Serialize)]
+struct FindingJson<'a> {
+    #[serde(flatten)]
+    finding: &'a Finding,
+    line: usize,
+    column: usize,
+    text: &'a str,
 }

@@ -41,7 +41,7 @@ pub struct Args {
     /// Also escape the markers of this tag name; may be repeated
     #[arg(long, value_name = "NAME")]
     reserve_tag: Vec<String>,
-    /// Also escape the special tokens of this Hugging Face tokenizer.json; may be repeated
+    /// Also escape the special tokens and delimiters of this Hugging Face tokenizer.json; may be repeated
     #[arg(long, value_name = "FILE")]
     tokenizer: Vec<PathBuf>,
     #[command(flatten)]
@@ -97,9 +97,13 @@ impl Args {
             let named = fence.reserve_names(&self.reserve_tag);
             fence = named.and_then(|fence| fence.reserve_tokens(&self.reserve)).map_err(Failure::usage)?;
         }
-        self.tokenizer
-            .iter()
-            .try_fold(fence, |fence, path| read_settings(path, |json| fence.reserve_tokenizer(json)))
+        for path in &self.tokenizer {
+            fence = read_settings(path, |json| fence.reserve_tokenizer(json))?;
+        }
+        if let Some(warning) = fence.skipped_tokens_warning() {
+            failure::note(format!("--tokenizer: {warning}"));
+        }
+        Ok(fence)
     }
 
     fn provenance(&self, fence: &Fence) -> Result<Provenance<'_>, Failure> {

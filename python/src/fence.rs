@@ -19,7 +19,8 @@ const SHORT: usize = 1024;
 /// A tag name and its reserved words. Build it once and reuse it. It ignores the rollback switch.
 ///
 /// reserve_names are the names of other fences in the same prompt, and reserve_tokens are exact strings
-/// to escape. tokenizer_json is the text of a Hugging Face tokenizer.json, whose special tokens are added.
+/// to escape. tokenizer_json is the text of a Hugging Face tokenizer.json, whose special tokens and
+/// delimiters are added. A warning names those that cannot be reserved.
 #[pyclass(module = "xpia", frozen)]
 pub struct Fence {
     pub inner: xpia::Fence,
@@ -68,6 +69,9 @@ impl Fence {
             }
         };
         let fence = build().map_err(|error| fence_error(py, &error))?;
+        if let Some(warning) = fence.skipped_tokens_warning() {
+            py.import("warnings")?.call_method1("warn", (warning,))?;
+        }
         let tokenizer_json = tokenizer_json.map(|json| json.clone().unbind());
         Ok(Self::around(fence, Recipe { reserve_names, reserve_tokens, tokenizer_json }))
     }

@@ -19,7 +19,9 @@
 //! ```
 
 mod nodes;
+pub mod plain;
 mod script;
+mod spellings;
 
 use arbitrary::{Arbitrary, Result, Unstructured};
 use chrono::{DateTime, FixedOffset};

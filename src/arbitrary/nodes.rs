@@ -5,10 +5,10 @@ use arbitrary::{Arbitrary, Result, Unstructured};
 use super::Script;
 use crate::grammar::tag::is_name_byte;
 use crate::grammar::{
-    Attribute, BracketEnvelope, CloseTag, DEFAULT_NAME, Envelope, Escape, Form, Marker, MarkerKind, Offset,
-    OpenTag, Piece, Timestamp, ValueEscape,
+    Attribute, BracketEnvelope, CloseTag, DEFAULT_NAME, Envelope, Escape, Form, Offset, OpenTag, Piece,
+    Timestamp, ValueEscape,
 };
-use crate::unicode::{class, is_space};
+use crate::unicode::is_space;
 
 /// One of `common`, or text from the input, up to the first character that is not `allowed`.
 fn text<'a>(
@@ -132,23 +132,6 @@ impl<'a> Arbitrary<'a> for BracketEnvelope<'a> {
         let (open, close) = tags(input, Form::Bracket)?;
         let body = text(input, &["", "‹b› (&#X03C;) \"a\""], |c| !"[]<>".contains(c))?;
         Ok(Self { open, body, close })
-    }
-}
-
-impl<'a> Arbitrary<'a> for Marker<'a> {
-    fn arbitrary(input: &mut Unstructured<'a>) -> Result<Self> {
-        let (kind, gaps, spellings): (_, &[_], &[_]) = if input.arbitrary()? {
-            let spellings =
-                &[DEFAULT_NAME, "EXTERNAL-CONTENT", "\u{435}xternal\\u005fcontent", "ExternalContent id="];
-            (MarkerKind::Open, &["", " ", "\u{200B}\n", "_"], spellings)
-        } else {
-            let spellings =
-                &[DEFAULT_NAME, "EXTERNAL.CONTENT", "ｅxter\\na1 conten&#116", "&#x65;xternalcontent"];
-            (MarkerKind::Close, &["/", " / ", "\\/", "!--\u{2215}", "&sol;"], spellings)
-        };
-        let opener = input.arbitrary().map(|c| if class(c).is_opener() { c } else { '<' })?;
-        let opener = *input.choose(&[opener, '[', '＜', '«', '【', '⟨'])?;
-        Ok(Self { kind, opener, gap: input.choose(gaps)?, spelling: input.choose(spellings)? })
     }
 }
 

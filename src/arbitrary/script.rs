@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use arbitrary::{Arbitrary, Result, Unstructured};
 
 use crate::grammar::DEFAULT_NAME;
-use crate::grammar::token::BUILT_IN;
+use crate::grammar::shape::{Part, Set, shapes};
 use crate::unicode::{TAG_CHARACTERS, class, symbol};
 
 /// No more is added to a text of this many bytes, which is room for three full look-aheads.
@@ -33,7 +33,15 @@ const FRAGMENTS: &[&str] = &[
 const GAPS: &[&str] = &[
     " ", "\n", "\r\n", "\t", "\0", "\u{1C}", "\u{85}", "\u{A0}", "\u{2028}", "\u{3000}", "\u{AD}", "\u{200B}",
     "\u{FEFF}", "\u{301}", "\u{3164}", "\u{E0071}", "\u{2800}", "\\", "_", "-", "/", ".", "\"", "{", "|", "=",
-    "&", ";", "<", "«", "🏴", "s", "7", "界",
+    "&", ";", "<", "«", "🏴", "s", "7", "界", "\u{FFFD}", "\u{E000}", "\u{B}", "\x1B[0m",
+];
+
+/// Whole ones, those that strippers disagree on, and their pieces.
+#[rustfmt::skip]
+const SEQUENCES: &[&str] = &[
+    "\x1B[0m", "\x1B[01;31m\x1B[K", "\x1B[m", "\x1B[?25l", "\x1B[A", "\u{9B}1m", "\x1B(B", "\x1B7", "\x1B]0;a b\x07",
+    "\x1B]8;;a\x1B\\", "\x1BPq\x1B\\", "\u{9D}a\u{9C}", "\x1B]P1234567", "\x1B[1", "\x1B[1;ab\x07", "\x1B\x1B[0m[0m",
+    "\x1B", "\x1B[", "\x1B]", "\u{9B}", "\u{9D}", "\x07", "\x1B\\",
 ];
 
 /// The words that a [`Script`] disguises, and what it disguises them with.
@@ -108,13 +116,15 @@ impl Builder<'_> {
     }
 
     fn piece(&mut self) -> String {
-        let template = match self.below(17) {
+        let template = match self.below(20) {
             0..=7 => self.tag(),
             8..=10 => self.pick(FRAGMENTS).to_owned(),
             11 | 12 => self.token(),
             13 => self.flag(),
             14 => return "x".repeat(self.below(200)),
             15 => return self.sweep(),
+            17 | 18 => self.token(),
+            19 => self.pick(SEQUENCES).to_owned(),
             _ => self.pick(GAPS).to_owned(),
         };
         let mut parts: Vec<String> = template.chars().map(String::from).collect();
@@ -157,7 +167,7 @@ impl Builder<'_> {
     fn token(&mut self) -> String {
         let reserved = self.vocabulary.tokens;
         let own = reserved.get(self.below(reserved.len() + 1));
-        own.cloned().unwrap_or_else(|| self.pick(BUILT_IN).to_owned())
+        own.cloned().unwrap_or_else(|| built_in_token(&mut |count| self.below(count)))
     }
 
     fn flag(&mut self) -> String {
@@ -170,7 +180,7 @@ impl Builder<'_> {
         // The opener and the slash decide the most, so they get more than their share.
         let at = self.below(parts.len() + 6).saturating_sub(3) % parts.len().max(1);
         let Some(c) = parts.get(at).and_then(|part| part.chars().next()) else { return };
-        match self.below(20) {
+        match self.below(24) {
             0..=3 => parts[at] = self.look_alike(c).into(),
             4..=6 => parts.insert(at + 1, self.pick(GAPS).to_owned()),
             7 => {
@@ -191,6 +201,20 @@ impl Builder<'_> {
                 parts.insert(at + 1, self.reference(gap));
             }
             18 => parts[at] = self.pick(GAPS).to_owned(),
+            20 | 21 => parts.insert(at + 1, self.pick(SEQUENCES).to_owned()),
+            22 => {
+                parts[at] =
+                    char::from_u32(u32::from(c) + 0xFEE0).filter(|_| c.is_ascii_graphic()).unwrap_or(c).into()
+            }
+            // Later disguises can then fall inside the reference or the sequence.
+            23 => {
+                let spelled = if self.below(2) == 0 {
+                    self.reference(c)
+                } else {
+                    format!("{}{c}", self.pick(SEQUENCES))
+                };
+                parts.splice(at..=at, spelled.chars().map(String::from));
+            }
             _ => {
                 let unit = self.pick(&[" ", " ", "\u{3000}", "\u{301}", "0", "a", "amp;", "."]);
                 let used = parts.iter().map(String::len).sum();
@@ -237,6 +261,26 @@ impl Builder<'_> {
     }
 }
 
+/// A token of one of the shapes. `below` chooses a number below the one that it is given.
+pub(super) fn built_in_token(below: &mut dyn FnMut(usize) -> usize) -> String {
+    fn spell(parts: &[Part], below: &mut dyn FnMut(usize) -> usize) -> String {
+        let spell_part = |part: &Part| match *part {
+            Part::Text(text) => text.to_owned(),
+            Part::OneOf(texts) => texts[below(texts.len())].to_owned(),
+            Part::Run(Set::Digit) => below(100).to_string(),
+            Part::Run(Set::Capital) => "EOS".to_owned(),
+            Part::Run(set) => {
+                ["x", "acme2", "im_end", "a▁界", "tool:0.5"][below(5)].replace(|c| !set.holds(c), "")
+            }
+            Part::Maybe(parts) if below(2) == 1 => spell(parts, below),
+            Part::Maybe(_) => String::new(),
+        };
+        parts.iter().map(spell_part).collect()
+    }
+    let shape = shapes().nth(below(shapes().count())).unwrap_or_default();
+    spell(shape, below)
+}
+
 fn entity_names() -> &'static HashMap<char, Vec<&'static str>> {
     static NAMES: LazyLock<HashMap<char, Vec<&str>>> = LazyLock::new(|| {
         let mut names = HashMap::<_, Vec<_>>::new();
@@ -256,7 +300,11 @@ fn look_alikes(c: char) -> &'static [char] {
         let mut found = HashMap::<_, Vec<_>>::new();
         // The planes between hold only ideographs and unassigned code points.
         for c in ('\0'..'\u{20000}').chain('\u{E0000}'..'\u{E1000}') {
-            let common = |reading: &&[u8]| matches!(reading, [symbol::FOREIGN | b'.']);
+            // Private and unassigned code points would crowd out the invisible characters.
+            let common = |reading: &&[u8]| match reading {
+                [symbol::INVISIBLE] => class(c).symbol() == b'.',
+                _ => matches!(reading, [symbol::FOREIGN | b'.']),
+            };
             for reading in class(c).readings().filter(|reading| c.is_ascii() || !common(reading)) {
                 found.entry(reading).or_default().push(c);
             }

@@ -2,11 +2,10 @@
 
 use std::borrow::Cow;
 
-use crate::grammar::hazard::{BLACK_FLAG, flag};
+use crate::grammar::flag::{BLACK_FLAG, flag};
 use crate::grammar::primitive::Extent;
-use crate::grammar::reference::{Reference, html_reference};
-use crate::scan::Rewrite;
-use crate::scan::char_at;
+use crate::grammar::reference::{Reference, reference};
+use crate::scan::{Rewrite, char_at};
 use crate::unicode::TAG_CHARACTERS;
 
 /// More than any real text nests.
@@ -33,7 +32,7 @@ fn drop_tag_characters(text: &str) -> Option<String> {
     for at in memchr::memchr_iter(TAG_LEAD, text.as_bytes()) {
         let c = char_at(text, at);
         if let Some(before) = text[..at].strip_suffix(BLACK_FLAG)
-            && let Ok((rest, ())) = flag(&text[before.len()..])
+            && let Ok((rest, _)) = flag(&text[before.len()..])
         {
             flag_end = text.len() - rest.len();
         }
@@ -47,19 +46,18 @@ fn drop_tag_characters(text: &str) -> Option<String> {
 fn decode_references(text: &str) -> Option<String> {
     let mut rewrite = Rewrite::new(text);
     for at in memchr::memchr_iter(b'&', text.as_bytes()) {
-        let Ok((rest, reference)) = html_reference(&text[at..], Extent::Whole) else { continue };
+        let Ok((rest, reference)) = reference(&text[at..], Extent::Whole) else { continue };
         let span = at..text.len() - rest.len();
+        let is_remapped = |c| matches!(c, '\0' | '\u{80}'..='\u{9F}');
         match reference {
+            // These cannot become a bracket, and `?a=1&copy=2` is a URL.
+            Reference::Name { semicolon: false, text, .. }
+                if !matches!(text, "<" | ">" | "&" | "\"" | "«") => {}
             // HTML maps these numbers to other characters.
-            Reference::Number('\0' | '\u{80}'..='\u{9F}') => {
-                rewrite.replace(span.clone()).push_str(&htmlize::unescape(&text[span]))
+            _ if reference.characters().any(is_remapped) => {
+                rewrite.replace(span.clone()).push_str(&htmlize::unescape(&text[span]));
             }
-            Reference::Number(c) => rewrite.replace(span).push(c),
-            Reference::Name(decoded) | Reference::LegacyName(decoded @ ("<" | ">" | "&" | "\"" | "«")) => {
-                rewrite.replace(span).push_str(decoded)
-            }
-            // The others cannot become a bracket, and `?a=1&copy=2` is a URL.
-            Reference::LegacyName(_) => {}
+            _ => rewrite.replace(span).extend(reference.characters()),
         }
     }
     rewrite.finish()

@@ -9,18 +9,18 @@ use decode::decode_fully;
 
 use crate::envelope::fit;
 use crate::grammar::Form;
-use crate::grammar::marker::spelling;
-use crate::scan::{Hazard, Patterns, Rewrite, Sieve, char_at};
+use crate::grammar::automaton::shortest;
+use crate::grammar::bare_name::BareName;
+use crate::grammar::primitive::Extent;
+use crate::grammar::progress::streaming;
+use crate::scan::{Hazard, Rewrite, Sieve, char_at};
 use crate::unicode::breaks_line;
 use crate::{Fence, LimitError, Provenance, Reason};
 
 const BRACKETS: [char; 8] = ['<', '>', '＜', '＞', '[', ']', '［', '］'];
 
-static BRACKET_SIEVE: LazyLock<Sieve> = LazyLock::new(|| {
-    let mut patterns = Patterns::default();
-    BRACKETS.into_iter().for_each(|c| patterns.allow_char(0, c));
-    Sieve::new(patterns)
-});
+static BRACKET_SIEVE: LazyLock<Sieve> =
+    LazyLock::new(|| Sieve::new(streaming(&BRACKETS, |text| Ok((text, ())))));
 
 fn angle_stand_in(c: char) -> Option<char> {
     match c {
@@ -98,20 +98,15 @@ impl Fence {
             self.respell_names(text).map(|text| decode_fully(&text).into_owned())
         });
         let text = then(text, |text| replace_brackets(text, bracket_stand_in));
-        let text = then(text, |text| self.defuse(text, self.scanner().markers(text), '('));
-        if self.0.reserved.is_empty() {
+        if self.whole_body_hazards(Form::Bracket, &text).next().is_none() {
             return text;
         }
-        then(text, |text| {
-            self.break_tokens(
-                text,
-                self.whole_body_hazards(Form::Bracket, text, self.scanner().sieve.candidates(text)),
-            )
-        })
+        let text = then(text, |text| self.defuse(text, self.scanner().markers(text), '('));
+        then(text, |text| self.break_tokens(text, self.whole_body_hazards(Form::Bracket, text)))
     }
 
     fn channel_value<'a>(&self, value: &'a str) -> Cow<'a, str> {
-        if self.is_plain_value(value) && !value.contains(']') {
+        if self.is_plain_value(value) && !value.contains(BRACKETS) {
             return Cow::Borrowed(value);
         }
         // A space, because closing the gap could form a reference: `&quo[]t;`.
@@ -129,8 +124,9 @@ impl Fence {
         let mut rewrite = Rewrite::new(text);
         for at in self.spellings().candidates(text) {
             if at >= rewrite.done()
-                && let Some((name, rest)) =
-                    self.phrases().find_map(|name| Some((name, spelling(name, &text[at..]).ok()?.0)))
+                && let Some((name, rest)) = self.phrases().find_map(|name| {
+                    Some((name, shortest(&BareName(name), &text[at..], Extent::Whole).ok()?.0))
+                })
             {
                 let words = name
                     .text
@@ -143,7 +139,7 @@ impl Fence {
         rewrite.finish()
     }
 
-    /// No reserved token holds U+FFFD, so it cannot form a new one.
+    /// No token holds U+FFFD, and hosts do not drop it, so it cannot form a new one.
     fn break_tokens(&self, text: &str, hazards: impl Iterator<Item = Hazard>) -> Option<String> {
         self.defuse(text, hazards.map(|hazard| hazard.offset), char::REPLACEMENT_CHARACTER)
     }
@@ -151,7 +147,7 @@ impl Fence {
     /// Replaces the characters at `offsets`, and the openers that this would turn into markers.
     fn defuse(&self, text: &str, offsets: impl Iterator<Item = usize>, stand_in: char) -> Option<String> {
         let mut rewrite = Rewrite::new(text);
-        for at in self.scanner().with_revived(text, offsets, |_, out| out.push(stand_in)) {
+        for at in self.scanner().with_revived(text, offsets) {
             rewrite.replace(at..at + char_at(text, at).len_utf8()).push(stand_in);
         }
         rewrite.finish()

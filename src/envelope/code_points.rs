@@ -8,11 +8,8 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x16, u8x64, u16x32, u32x16};
 
-use super::wrap::push_escapes;
 use super::{Fence, Provenance};
 use crate::grammar::Form;
-use crate::scan::{Sequel, Waiting};
-use crate::unicode::OPENERS;
 
 const BLOCK: usize = 64;
 /// Characters converted at first. They decide nearly all candidates.
@@ -48,8 +45,7 @@ impl CodePointEncoder {
     /// An encoder with the rules of `fence`.
     #[must_use]
     pub fn new(fence: &Fence) -> Self {
-        let tokens = fence.scanner().rules.tokens.iter().filter_map(|token| token.chars().next());
-        Self { fence: fence.clone(), starts: Starts::new(OPENERS.iter().copied().chain(['&']).chain(tokens)) }
+        Self { fence: fence.clone(), starts: Starts::new(fence.scanner().rules.first_characters()) }
     }
 
     /// The ranges of `body` that escaping replaces, in order, each with its replacement.
@@ -86,7 +82,6 @@ impl CodePointEncoder {
         window: &mut String,
         edits: &mut Vec<(Range<usize>, String)>,
     ) -> Option<usize> {
-        let close_tag = &self.fence.edges(Form::Angle).close_tag;
         let (mut taken, mut wanted) = (at, FIRST_WINDOW);
         window.clear();
         window.reserve(128);
@@ -95,13 +90,9 @@ impl CodePointEncoder {
                 window.push(char::from_u32(code_point)?);
                 taken += 1;
             }
-            let sequel = if taken == body.len() { Sequel::Text(close_tag) } else { Sequel::Unknown };
-            let candidates = self.fence.scanner().sieve.candidates(window);
-            let hazards =
-                self.fence.body_hazards((at == 0).then_some(Form::Angle), window, sequel, candidates);
-            let (mut escaped, mut decided) = (String::new(), window.len());
-            let hazards = hazards.map_while(|hazard| hazard.map_err(|Waiting(at)| decided = at).ok());
-            let replaced = push_escapes(&mut escaped, window, hazards);
+            let mut escaped = String::new();
+            let (replaced, decided) =
+                self.fence.push_decided(&mut escaped, window, at == 0, taken == body.len());
             if replaced > 0 {
                 edits.push((at..at + window[..replaced].chars().count(), escaped));
             }
@@ -218,7 +209,8 @@ fn narrowed<S: Simd>(simd: S, values: &[u32]) -> u16x32<S> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::grammar::hazard::leading_mark;
+    use crate::grammar::automaton::Automaton;
+    use crate::grammar::hazard::LEADING_MARK;
     use crate::grammar::primitive::Extent;
 
     fn fences() -> [Fence; 2] {
@@ -232,11 +224,13 @@ mod tests {
             let encoder = CodePointEncoder::new(&fence);
             for c in '\0'..='\u{FFFF}' {
                 let text = c.to_string();
-                if !matches!(fence.scanner().rules.hazard(&text, Extent::Prefix), Err(nom::Err::Error(_))) {
+                if !matches!(fence.scanner().rules.hazard(&text, Extent::Prefix, 0), Err(nom::Err::Error(_)))
+                {
                     assert_eq!(encoder.starts.find(&[c.into()], 0), Some(0), "{c:?}");
                 }
                 assert!(
-                    fence.may_lead(Form::Angle, c) || matches!(leading_mark(&text), Err(nom::Err::Error(_))),
+                    fence.may_lead(Form::Angle, c)
+                        || LEADING_MARK.step(&LEADING_MARK.start('>'), c).is_empty(),
                     "{c:?}"
                 );
             }

@@ -1,12 +1,13 @@
 use std::fmt;
 use std::sync::{Arc, LazyLock, OnceLock};
 
+use crate::grammar::automaton::Automaton;
 use crate::grammar::hazard::Rules;
-use crate::grammar::marker::DEFAULT;
-use crate::grammar::reading::Name;
-use crate::grammar::token::{BUILT_IN, Tokens};
+use crate::grammar::name::{DEFAULT, Name};
+use crate::grammar::progress::BareNames;
+use crate::grammar::trie::{BUILT_IN, Nodes, Tokens};
 use crate::grammar::{CloseTag, DEFAULT_NAME, Form};
-use crate::scan::{Scanner, Sieve, patterns};
+use crate::scan::{self, Scanner, Sieve};
 use crate::unicode::{breaks_line, class};
 
 /// A tag name and its reserved words, compiled. Build it once; clones share the tables.
@@ -29,8 +30,7 @@ pub(crate) struct Compiled {
     name: Box<str>,
     /// The fences of a group share one.
     scanner: Arc<Scanner>,
-    /// The caller's tokens.
-    pub reserved: Vec<Box<str>>,
+    pub reserved: Reserved,
     angle: Edges,
     bracket: Edges,
     /// Bytes that an attribute value can hold with no closer look.
@@ -39,19 +39,25 @@ pub(crate) struct Compiled {
     spellings: OnceLock<Sieve>,
 }
 
+/// The caller's tokens.
+#[derive(Clone, Default)]
+pub(crate) struct Reserved {
+    pub tokens: Vec<Box<str>>,
+    /// Those of a tokenizer that cannot be reserved, each with the reason.
+    pub skipped: Vec<(String, String)>,
+}
+
 /// Where a body meets the tags of one form.
 pub(crate) struct Edges {
-    /// What is left of the tokens that start with the open tag's last bracket.
-    pub token_ends: Option<Tokens>,
+    /// How far the open tag's last bracket leads into the tokens.
+    pub started_tokens: Nodes,
     pub close_tag: String,
 }
 
 impl Edges {
-    fn new(form: Form, name: &str, reserved: &[Box<str>]) -> Self {
-        let ends: Vec<&str> =
-            reserved.iter().filter_map(|token| token.strip_prefix(form.brackets().1)).collect();
+    fn new(form: Form, name: &str, tokens: &Tokens) -> Self {
         Self {
-            token_ends: (!ends.is_empty()).then(|| Tokens::new(ends)),
+            started_tokens: tokens.start(scan::char_at(form.brackets().1, 0)),
             close_tag: CloseTag { form, name, spaces: [""; 3] }.to_string(),
         }
     }
@@ -63,12 +69,15 @@ impl Fence {
     #[inline]
     pub fn standard() -> &'static Self {
         static STANDARD: LazyLock<Fence> =
-            LazyLock::new(|| Fence::compile(DEFAULT_NAME, vec![DEFAULT.clone()], Vec::new()));
+            LazyLock::new(|| Fence::compile(DEFAULT_NAME, vec![DEFAULT.clone()], Reserved::default()));
         &STANDARD
     }
 
-    pub(super) fn compile(own: &str, names: Vec<Name>, reserved: Vec<Box<str>>) -> Self {
-        let tokens = Tokens::new(BUILT_IN.iter().copied().chain(reserved.iter().map(|token| &**token)));
+    pub(super) fn compile(own: &str, names: Vec<Name>, reserved: Reserved) -> Self {
+        let tokens = match &*reserved.tokens {
+            [] => Arc::clone(&BUILT_IN),
+            more => Arc::new(BUILT_IN.with(more.iter().map(|token| &**token))),
+        };
         Self::assemble(own, Arc::new(Scanner::new(Rules { names, tokens })), reserved)
     }
 
@@ -77,12 +86,14 @@ impl Fence {
         Self::assemble(own, Arc::clone(&self.0.scanner), self.0.reserved.clone())
     }
 
-    fn assemble(own: &str, scanner: Arc<Scanner>, reserved: Vec<Box<str>>) -> Self {
-        let [angle, bracket] = [Form::Angle, Form::Bracket].map(|form| Edges::new(form, own, &reserved));
-        let plain_in_value = std::array::from_fn(|byte| {
-            let c = char::from(byte as u8);
-            c.is_ascii() && !escaped_in_value(c) && !scanner.sieve.may_start(byte as u8)
-        });
+    fn assemble(own: &str, scanner: Arc<Scanner>, reserved: Reserved) -> Self {
+        let [angle, bracket] =
+            [Form::Angle, Form::Bracket].map(|form| Edges::new(form, own, &scanner.rules.tokens));
+        let mut plain_in_value =
+            std::array::from_fn(|byte| byte < 0x80 && !escaped_in_value(char::from(byte as u8)));
+        for first in scanner.rules.first_characters().filter(char::is_ascii) {
+            plain_in_value[first as usize] = false;
+        }
         Self(Arc::new(Compiled {
             name: own.into(),
             scanner,
@@ -120,6 +131,12 @@ impl Fence {
         )
     }
 
+    /// Builds the scan's tables, as wrapping a megabyte or so would. The output is the same with and without.
+    #[doc(hidden)]
+    pub fn warm_up(&self) {
+        [&self.scanner().sieve, self.body_items(), self.spellings()].into_iter().for_each(Sieve::warm_up);
+    }
+
     #[inline]
     pub(crate) fn names(&self) -> &[Name] {
         &self.0.scanner.rules.names
@@ -140,7 +157,7 @@ impl Fence {
 
     #[inline]
     pub(super) fn body_items(&self) -> &Sieve {
-        self.0.body_items.get_or_init(|| patterns::body_items(Some(self.name())))
+        self.0.body_items.get_or_init(|| scan::body_items(self.name().into()))
     }
 
     /// The names that the bracket form respells. A single word is ordinary text.
@@ -149,7 +166,7 @@ impl Fence {
     }
 
     pub(crate) fn spellings(&self) -> &Sieve {
-        self.0.spellings.get_or_init(|| patterns::spellings(self.phrases()))
+        self.0.spellings.get_or_init(|| Sieve::new(BareNames(self.phrases().cloned().collect())))
     }
 }
 
@@ -173,6 +190,6 @@ impl Default for Fence {
 impl fmt::Debug for Fence {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let names: Vec<&str> = self.names().iter().map(|name| &*name.text).collect();
-        f.debug_struct("Fence").field("names", &names).field("tokens", &self.0.reserved).finish()
+        f.debug_struct("Fence").field("names", &names).field("tokens", &self.0.reserved.tokens).finish()
     }
 }

@@ -1,11 +1,23 @@
 //! Building a fence: which names and tokens it can keep its laws with.
 
+use std::collections::BTreeMap;
+
 use super::Fence;
-use crate::grammar::reading::{MAX_NAME_LETTERS, Name};
+use super::fence::Reserved;
+use super::tokenizer::delimiters;
+use crate::grammar::name::{MAX_NAME_LETTERS, Name};
 use crate::grammar::tag::is_name_byte;
-use crate::grammar::token::BUILT_IN;
+use crate::grammar::trie::normal_form;
 use crate::grammar::{DEFAULT_NAME, Form};
 use crate::unicode::{TAG_CHARACTERS, Visible, is_space};
+
+/// Names whose tags are the best known control tokens. The list cannot grow with the tokens, since stored
+/// envelopes must keep opening.
+#[rustfmt::skip]
+const REFUSED_NAMES: &[&str] = &[
+    "think", "tool_call", "tool_response", "sop", "bos", "eos", "start_of_turn", "end_of_turn", "start_of_image",
+    "end_of_image", "start_function_call", "end_function_call", "start_function_response", "end_function_response",
+];
 
 /// Well under the look-ahead, so that a token is always decided.
 const MAX_TOKEN_BYTES: usize = 1024;
@@ -40,9 +52,9 @@ impl Fence {
     ///
     /// # Errors
     ///
-    /// If the name does not fit that rule, or its tag is a control token such as `<think>`.
+    /// If the name does not fit that rule, or its tag is a well-known control token such as `<think>`.
     pub fn new(name: &str) -> Result<Self, FenceError> {
-        Self::build(name, &[], [name, DEFAULT_NAME], Vec::new())
+        Self::build(name, &[], [name, DEFAULT_NAME], Reserved::default())
     }
 
     /// One fence for each name, each reserving the others, for envelopes that share a prompt.
@@ -75,39 +87,54 @@ impl Fence {
         tokens: impl IntoIterator<Item = impl AsRef<str>>,
     ) -> Result<Self, FenceError> {
         let mut reserved = self.0.reserved.clone();
-        reserved.extend(tokens.into_iter().map(|token| token.as_ref().into()));
+        reserved.tokens.extend(tokens.into_iter().map(|token| token.as_ref().into()));
         Self::build(self.name(), self.names(), [""; 0], reserved)
     }
 
-    /// Also escapes the special entries of `added_tokens` in the text of a Hugging Face `tokenizer.json`.
+    /// Also escapes the `added_tokens` in the text of a Hugging Face `tokenizer.json` that are special or look
+    /// like delimiters. [`skipped_tokens`](Self::skipped_tokens) names those that cannot be reserved.
     ///
     /// # Errors
     ///
-    /// If the text is not such a file, or as [`reserve_tokens`](Self::reserve_tokens).
+    /// If the text is not such a file.
     pub fn reserve_tokenizer(self, json: &str) -> Result<Self, FenceError> {
-        #[derive(serde::Deserialize)]
-        #[serde(expecting = "an object with `added_tokens`")]
-        struct Tokenizer {
-            added_tokens: Vec<AddedToken>,
+        let (mut reserved, starts) = (self.0.reserved.clone(), tag_starts(self.name()));
+        for token in delimiters(json).map_err(|error| FenceError::Tokenizer(error.to_string()))? {
+            match token_fault(&token, &starts) {
+                Some(reason) => reserved.skipped.push((token, reason)),
+                None => reserved.tokens.push(token.into()),
+            }
         }
-        #[derive(serde::Deserialize)]
-        #[serde(expecting = "an object with `content` and `special`")]
-        struct AddedToken {
-            content: String,
-            special: bool,
+        Self::build(self.name(), self.names(), [""; 0], reserved)
+    }
+
+    /// The tokens of [`reserve_tokenizer`](Self::reserve_tokenizer) that stay in a body as they are, such as
+    /// `eng_Latn`, each with the reason.
+    pub fn skipped_tokens(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.reserved.skipped.iter().map(|(token, reason)| (&**token, &**reason))
+    }
+
+    /// One line for a person that names the [`skipped_tokens`](Self::skipped_tokens), if there are any.
+    #[must_use]
+    pub fn skipped_tokens_warning(&self) -> Option<String> {
+        let mut by_reason = BTreeMap::<&str, Vec<String>>::new();
+        for (token, reason) in self.skipped_tokens() {
+            by_reason.entry(reason).or_default().push(format!("\"{}\"", Visible(token)));
         }
-        let tokenizer: Tokenizer = serde_json::from_str(json.trim_start_matches('\u{FEFF}'))
-            .map_err(|error| FenceError::Tokenizer(error.to_string()))?;
-        self.reserve_tokens(
-            tokenizer.added_tokens.iter().filter(|token| token.special).map(|token| &token.content),
-        )
+        let kinds = by_reason.iter().map(|(reason, tokens)| format!("{} ({reason})", tokens.join(", ")));
+        (!by_reason.is_empty()).then(|| {
+            format!(
+                "cannot reserve these tokens, so they are not escaped: {}",
+                Vec::from_iter(kinds).join("; ")
+            )
+        })
     }
 
     fn build(
         own: &str,
         known: &[Name],
         more: impl IntoIterator<Item = impl AsRef<str>>,
-        reserved: Vec<Box<str>>,
+        reserved: Reserved,
     ) -> Result<Self, FenceError> {
         let mut names = known.to_vec();
         for name in more {
@@ -119,7 +146,7 @@ impl Fence {
             }
         }
         let starts = tag_starts(own);
-        for token in &reserved {
+        for token in &reserved.tokens {
             if let Some(reason) = token_fault(token, &starts) {
                 return Err(FenceError::Token { token: token.to_string(), reason });
             }
@@ -134,9 +161,8 @@ fn compile_name(name: &str) -> Result<Name, String> {
     if !fits {
         return Err("it must start with a to z, and hold only a to z, digits, `_` and `-`".into());
     }
-    let tag = format!("<{name}>");
-    if BUILT_IN.contains(&tag.as_str()) {
-        return Err(format!("{tag} is a control token of some models"));
+    if REFUSED_NAMES.contains(&name) {
+        return Err(format!("<{name}> is a control token of some models"));
     }
     Name::new(name)
         .ok_or_else(|| format!("it has more than {MAX_NAME_LETTERS} letters, with `m` counted twice"))
@@ -158,11 +184,12 @@ fn tag_starts(name: &str) -> Vec<String> {
 }
 
 fn token_fault(token: &str, tag_starts: &[String]) -> Option<String> {
-    let mut chars = token.chars();
-    let Some(first) = chars.next() else { return Some("it is empty".into()) };
     if token.len() > MAX_TOKEN_BYTES {
         return Some(format!("it is longer than {MAX_TOKEN_BYTES} bytes"));
     }
+    let token = &normal_form(token);
+    let mut chars = token.chars();
+    let Some(first) = chars.next() else { return Some("it is empty".into()) };
     if token.contains(['&', char::REPLACEMENT_CHARACTER]) {
         return Some("it holds `&` or U+FFFD, which escaping itself writes".into());
     }

@@ -12,29 +12,29 @@ use crate::grammar::primitive::{Parsed, any_case, literal, miss, space};
 use crate::grammar::tag::{is_name_byte, open_tag_rest};
 use crate::grammar::timestamp::timestamp;
 use crate::grammar::{Form, Piece};
-use crate::scan::patterns::ESCAPES;
+use crate::scan::{Rewrite, escapes};
 
 /// Reverses [`escape`](crate::escape), for any fence of any version.
 #[must_use]
 pub fn unescape(text: &str) -> Cow<'_, str> {
-    let mut decoded = Decoded::new(text.len());
-    body(None, text, ESCAPES.candidates(text), |piece| decoded.push(piece));
-    decoded.text
+    let mut rewrite = Rewrite::new(text);
+    escapes(text).for_each(|(span, escape)| escape.decode_into(rewrite.replace(span)));
+    rewrite.finish().map_or(Cow::Borrowed(text), Cow::Owned)
 }
 
 /// A body, which stays borrowed until it has an escape.
-pub(crate) struct Decoded<'a> {
-    pub text: Cow<'a, str>,
+struct Decoded<'a> {
+    text: Cow<'a, str>,
     capacity: usize,
 }
 
 impl<'a> Decoded<'a> {
-    pub fn new(capacity: usize) -> Self {
+    fn new(capacity: usize) -> Self {
         Self { text: Cow::Borrowed(""), capacity }
     }
 
     #[inline(always)]
-    pub fn push(&mut self, piece: Piece<'a>) {
+    fn push(&mut self, piece: Piece<'a>) {
         match (&mut self.text, piece) {
             (Cow::Borrowed(empty), Piece::Text(text)) => *empty = text,
             (Cow::Borrowed(text), Piece::Escape(escape)) => {
@@ -66,11 +66,11 @@ impl Fence {
         };
         // The close tag is nearly always last, and saying so spares the scan its one sure candidate.
         let before_close = inside.strip_suffix(&self.edges(Form::Angle).close_tag);
-        let scanned = self.body_items().candidates(before_close.unwrap_or(inside));
+        let scanned = &mut self.body_items().candidates(before_close.unwrap_or(inside));
         let candidates = scanned.chain(before_close.map(str::len));
         let mut decoded = Decoded::new(inside.len());
         let (rest, close) = body(
-            Some(name),
+            name,
             inside,
             candidates,
             #[inline(always)]

@@ -4,12 +4,13 @@ use std::borrow::Cow;
 
 use super::fence::{escaped_in_value, needs_source};
 use super::{Fence, Provenance};
-use crate::grammar::hazard::{Reason, leading_mark};
-use crate::grammar::primitive::miss;
+use crate::grammar::automaton::{Automaton, finish};
+use crate::grammar::hazard::{LEADING_MARK, Reason};
+use crate::grammar::primitive::Extent;
 use crate::grammar::tag::{close_tag, print_attribute, print_open_tag};
 use crate::grammar::{DEFAULT_NAME, Escape, Form, Print, Timestamp, ValueEscape};
 use crate::scan::{Candidates, Hazard, Sequel, Waiting, char_at, decide};
-use crate::unicode::{Role, TAG_CHARACTERS, class};
+use crate::unicode::{TAG_CHARACTERS, is_droppable};
 
 /// Room for the attributes' names, a timestamp and a few escapes, so that one allocation is enough.
 const SLACK: usize = 112;
@@ -40,17 +41,26 @@ impl Fence {
     /// What wrapping would escape in `body`, in order.
     #[inline(always)]
     pub fn hazards<'a>(&'a self, body: &'a str) -> impl Iterator<Item = Hazard> + 'a {
-        self.whole_body_hazards(Form::Angle, body, self.scanner().sieve.candidates(body))
+        self.whole_body_hazards(Form::Angle, body)
     }
 
     /// [`hazards`](Self::hazards) without the fast path: the grammar runs at every character.
     #[doc(hidden)]
     pub fn hazards_unscanned<'a>(&'a self, body: &'a str) -> impl Iterator<Item = Hazard> + 'a {
-        self.whole_body_hazards(Form::Angle, body, body.char_indices().map(|(at, _)| at))
+        self.hazards_among(Form::Angle, body, body.char_indices().map(|(at, _)| at))
     }
 
     #[inline(always)]
     pub(crate) fn whole_body_hazards<'a>(
+        &'a self,
+        form: Form,
+        body: &'a str,
+    ) -> impl Iterator<Item = Hazard> + 'a {
+        self.hazards_among(form, body, self.scanner().sieve.candidates(body))
+    }
+
+    #[inline(always)]
+    fn hazards_among<'a>(
         &'a self,
         form: Form,
         body: &'a str,
@@ -60,9 +70,30 @@ impl Fence {
         self.body_hazards(Some(form), body, sequel, candidates).map_while(Result::ok)
     }
 
+    /// Appends the escaped `text` up to the end of its last escape. Gives the offset of the rest, and that of the
+    /// first candidate that only more text can decide. `is_first` and `is_last` say which tags it touches.
+    pub(super) fn push_decided(
+        &self,
+        out: &mut String,
+        text: &str,
+        is_first: bool,
+        is_last: bool,
+    ) -> (usize, usize) {
+        let sequel = if is_last { Sequel::Text(&self.edges(Form::Angle).close_tag) } else { Sequel::Unknown };
+        let candidates = &mut self.scanner().sieve.candidates(text);
+        let hazards = self.body_hazards(is_first.then_some(Form::Angle), text, sequel, candidates);
+        let mut decided = text.len();
+        let clean = push_escapes(
+            out,
+            text,
+            hazards.map_while(|hazard| hazard.map_err(|Waiting(at)| decided = at).ok()),
+        );
+        (clean, decided)
+    }
+
     /// The hazards of a part of a body. `after` is the form of the open tag that it directly follows.
     #[inline(always)]
-    pub(super) fn body_hazards<'a>(
+    fn body_hazards<'a>(
         &'a self,
         after: Option<Form>,
         text: &'a str,
@@ -91,20 +122,20 @@ impl Fence {
     /// Whether a body that starts with `c` could form something with the open tag's last bracket.
     #[inline(always)]
     pub(super) fn may_lead(&self, form: Form, c: char) -> bool {
-        self.edges(form).token_ends.is_some() || (!c.is_ascii() && class(c).role == Role::Combining)
+        !self.edges(form).started_tokens.is_empty() || is_droppable(c)
     }
 
     /// What the first character of a body could form with the open tag's last bracket.
     #[cold]
     fn leading_hazard(&self, form: Form, text: &str, sequel: Sequel) -> Option<Result<Hazard, Waiting>> {
-        let token_ends = self.edges(form).token_ends.as_ref();
-        let verdict = decide(text, sequel, |text| {
-            let token = token_ends.map_or_else(|| miss(text, ""), |ends| ends.parse(text));
-            match token {
+        let verdict = decide(text, sequel, |text, _| {
+            let started = self.edges(form).started_tokens.clone();
+            match finish(&*self.scanner().rules.tokens, started, text, Extent::Prefix) {
                 Err(nom::Err::Error(_)) if form == Form::Angle => {
-                    leading_mark(text).map(|(rest, _)| (rest, Some(Reason::LeadingMark)))
+                    let mark = finish(&*LEADING_MARK, LEADING_MARK.start('>'), text, Extent::Prefix);
+                    mark.map(|(rest, _)| (rest, Some(Reason::LeadingMark)))
                 }
-                _ => token.map(|(rest, _)| (rest, Some(Reason::ControlToken))),
+                token => token.map(|(rest, _)| (rest, Some(Reason::ControlToken))),
             }
         });
         match verdict {
@@ -139,11 +170,10 @@ impl Fence {
         let mut rest = body;
         while !rest.is_empty() {
             let end = stretch_end(rest);
-            let mut candidates = self.scanner().sieve.candidates_in(rest, 0..end);
-            let clean = if after.is_none() && candidates.is_empty() {
-                0
-            } else {
-                self.push_stretch(out, after.take(), rest, candidates)
+            let candidates = &mut self.scanner().sieve.candidates_in(rest, 0..end);
+            let clean = match candidates.next() {
+                None if after.is_none() => 0,
+                first => self.push_stretch(out, after.take(), rest, first, candidates),
             };
             out.push_str(&rest[clean..end.max(clean)]);
             rest = &rest[end.max(clean)..];
@@ -157,8 +187,10 @@ impl Fence {
         out: &mut String,
         after: Option<Form>,
         text: &str,
-        candidates: Candidates,
+        first: Option<usize>,
+        others: &mut Candidates,
     ) -> usize {
+        let candidates = first.into_iter().chain(others);
         let sequel = Sequel::Text(&self.edges(Form::Angle).close_tag);
         push_escapes(out, text, self.body_hazards(after, text, sequel, candidates).map_while(Result::ok))
     }
@@ -256,7 +288,7 @@ fn stretch_end(text: &str) -> usize {
 
 /// Appends `text` up to the end of its last escape, and returns the offset of the rest.
 #[inline(always)]
-pub(super) fn push_escapes(out: &mut String, text: &str, hazards: impl Iterator<Item = Hazard>) -> usize {
+fn push_escapes(out: &mut String, text: &str, hazards: impl Iterator<Item = Hazard>) -> usize {
     let mut done = 0;
     for hazard in hazards {
         out.push_str(&text[done..hazard.offset]);

@@ -2,10 +2,9 @@
 
 use std::io::{self, Write};
 
-use super::wrap::push_escapes;
 use super::{Fence, Provenance};
 use crate::grammar::Form;
-use crate::scan::{LOOK_AHEAD, Sequel, Waiting};
+use crate::scan::LOOK_AHEAD;
 
 /// Small writes are gathered up to this size, so that an undecided candidate is not read again for each.
 const BATCH: usize = 2 * LOOK_AHEAD;
@@ -114,18 +113,11 @@ impl<W: Write> Encoder<W> {
         self.check()?;
         self.failed = true;
         let text = self.whole_characters(bytes, is_last)?;
-        let close_tag = &self.fence.edges(Form::Angle).close_tag;
-        let sequel = if is_last { Sequel::Text(close_tag) } else { Sequel::Unknown };
-        let after = (self.consumed == 0).then_some(Form::Angle);
-        let mut end = text.len();
-        let hazards =
-            self.fence.body_hazards(after, text, sequel, self.fence.scanner().sieve.candidates(text));
-        let decided = hazards.map_while(|hazard| hazard.map_err(|Waiting(at)| end = at).ok());
-        let clean = push_escapes(&mut self.out, text, decided);
+        let (clean, end) = self.fence.push_decided(&mut self.out, text, self.consumed == 0, is_last);
         self.inner.write_all(self.out.as_bytes())?;
         self.inner.write_all(&bytes[clean..end])?;
         if is_last {
-            self.inner.write_all(close_tag.as_bytes())?;
+            self.inner.write_all(self.fence.edges(Form::Angle).close_tag.as_bytes())?;
         }
         self.out.clear();
         self.consumed += end as u64;

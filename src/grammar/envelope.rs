@@ -25,23 +25,30 @@ pub enum Piece<'a> {
     Escape(Escape<'a>),
 }
 
-/// `envelope = open-tag body close-tag`
+/// ```abnf
+/// envelope = open-tag body close-tag
+/// ```
 fn envelope(input: &str) -> Parsed<'_, Envelope<'_>> {
     let (rest, open) = open_tag(Form::Angle, input)?;
     let mut pieces = Vec::new();
     let candidates = memchr::memchr2_iter(b'&', b'<', rest.as_bytes());
-    match body(Some(open.name), rest, candidates, |piece| pieces.push(piece)) {
+    match body(open.name, rest, candidates, |piece| pieces.push(piece)) {
         (rest, Some(close)) => Ok((rest, Envelope { open, body: pieces, close })),
         (rest, None) => miss(rest, "a close tag"),
     }
 }
 
-/// `body = *(escape / CHAR)`, up to and with the first close tag named `name`, or to the end.
+/// Reads up to and with the first close tag named `name`, or to the end.
+///
+/// ```abnf
+/// body = *(escape / CHAR)  ; up to the first close-tag
+/// CHAR = %x0-D7FF / %xE000-10FFFF
+/// ```
 ///
 /// `candidates` holds, in order, at least every offset at which an escape or that tag starts.
 #[inline(always)]
 pub(crate) fn body<'a>(
-    name: Option<&str>,
+    name: &str,
     input: &'a str,
     candidates: impl Iterator<Item = usize>,
     mut each: impl FnMut(Piece<'a>),
@@ -50,9 +57,7 @@ pub(crate) fn body<'a>(
     let mut end = (input.len(), "", None);
     for at in candidates {
         let candidate = &input[at..];
-        if let Some(name) = name
-            && let Ok((rest, close)) = close_tag(Form::Angle, name, candidate)
-        {
+        if let Ok((rest, close)) = close_tag(Form::Angle, name, candidate) {
             end = (at, rest, Some(close));
             break;
         }
@@ -97,7 +102,9 @@ pub struct BracketEnvelope<'a> {
     pub close: CloseTag<'a>,
 }
 
-/// `bracket-envelope = open-tag *(CHAR except "[" "]" "<" ">") close-tag`
+/// ```abnf
+/// bracket-envelope = bracket-open-tag *CHAR bracket-close-tag  ; no "[", "]", "<" or ">" between the tags
+/// ```
 fn bracket_envelope(input: &str) -> Parsed<'_, BracketEnvelope<'_>> {
     let (rest, open) = open_tag(Form::Bracket, input)?;
     let (rest, body) = super::primitive::run(|byte| !matches!(byte, b'[' | b']' | b'<' | b'>'))(rest)?;

@@ -28,7 +28,11 @@ pub enum Escape<'a> {
     Numeric(char),
 }
 
-/// `escape = "&lt;" close-inside "&gt;" / numeric`. Streaming.
+/// Streaming.
+///
+/// ```abnf
+/// escape = %s"&lt;" *SPACE "/" *SPACE "external_content" *SPACE %s"&gt;" / numeric
+/// ```
 #[inline]
 pub(crate) fn escape(input: &str) -> Parsed<'_, Escape<'_>> {
     let close_tag = |input| close_between(ESCAPED_BRACKETS, any_case(DEFAULT_NAME), input);
@@ -58,7 +62,13 @@ impl Escape<'_> {
 
 public_rule!(Escape<'a>, "an escape", escape);
 
-/// `numeric = "&#X0" ("0" / NONZERO-HEX *5HEX) ";"`, in upper case, a scalar value. Streaming.
+/// Streaming.
+///
+/// ```abnf
+/// numeric = %s"&#X0" ("0" / NONZERO *5HEX) ";"  ; a Unicode scalar value
+/// HEX     = DIGIT / %x41-46
+/// NONZERO = %x31-39 / %x41-46
+/// ```
 fn numeric(input: &str) -> Parsed<'_, char> {
     let hex = take_while_m_n(1, 6, |c| matches!(c, '0'..='9' | 'A'..='F'));
     let (rest, (_, digits, _)) = (literal(NUMERIC_START), hex, literal(";")).parse(input)?;
@@ -93,7 +103,9 @@ pub enum ValueEscape {
     Numeric(char),
 }
 
-/// `value-escape = "&amp;" / "&lt;" / "&gt;" / "&quot;" / numeric`
+/// ```abnf
+/// value-escape = %s"&amp;" / %s"&lt;" / %s"&gt;" / %s"&quot;" / numeric
+/// ```
 fn value_escape(input: &str) -> Parsed<'_, ValueEscape> {
     alt((
         value(ValueEscape::Amp, literal("&amp;")),
@@ -161,7 +173,11 @@ pub(crate) fn decode_value(mut text: &str) -> Cow<'_, str> {
     Cow::Owned(out + text)
 }
 
-/// What follows the `&` in the spellings that we write. Streaming.
+/// What follows the `&` in the escapes that we write. Streaming.
+///
+/// ```abnf
+/// own-spelling = %s"lt;" / %s"gt;" / %s"amp;" / %s"quot;" / %s"#X0"
+/// ```
 pub(super) fn own_spelling(input: &str) -> Parsed<'_, &str> {
     alt((literal("lt;"), literal("gt;"), literal("amp;"), literal("quot;"), literal("#X0"))).parse(input)
 }

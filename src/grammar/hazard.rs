@@ -1,22 +1,18 @@
 //! Everything that must not stand in a body as it is.
 
 use std::fmt;
+use std::sync::{Arc, LazyLock};
 
-use nom::Parser;
-use nom::branch::alt;
-use nom::bytes::streaming::take_while;
-
+use super::automaton::shortest;
 use super::escape::escape;
-use super::marker::marker;
-use super::primitive::{Extent, Parsed, literal, miss};
-use super::reading::Name;
+use super::flag::{BLACK_FLAG, flag};
+use super::name::Name;
+use super::primitive::{Extent, NoAnswer, Parsed, miss, optional};
+use super::sequence::{CSI, ESC, command, string, terminated_word};
 use super::tag::close_tag;
-use super::token::{Tokens, token_shape};
-use super::{DEFAULT_NAME, Form, MarkerKind};
-use crate::unicode::{Role, TAG_CHARACTERS, class};
-
-pub(crate) const BLACK_FLAG: char = '\u{1F3F4}';
-const LONG_SOLIDUS_OVERLAY: char = '\u{338}';
+use super::trie::Tokens;
+use super::{DEFAULT_NAME, Form, Sequence};
+use crate::unicode::{OPENERS, TAG_CHARACTERS, is_droppable};
 
 /// Why a piece of text is escaped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -36,8 +32,10 @@ pub enum Reason {
     Escape,
     /// U+0338 at the start, which NFC would fuse with the open tag's `>`.
     LeadingMark,
-    /// A candidate that the look-ahead was too short to decide.
+    /// A candidate that the look-ahead was too short to decide, or that has too many readings.
     Undecided,
+    /// A terminal escape sequence that would take a tag, an escape or other text with it when it is stripped.
+    TerminalSequence,
 }
 
 impl fmt::Display for Reason {
@@ -51,6 +49,7 @@ impl fmt::Display for Reason {
             Self::Escape => "literal escape",
             Self::LeadingMark => "leading combining mark",
             Self::Undecided => "undecided candidate",
+            Self::TerminalSequence => "terminal sequence",
         })
     }
 }
@@ -59,69 +58,118 @@ impl fmt::Display for Reason {
 #[derive(Clone, Debug)]
 pub(crate) struct Rules {
     pub names: Vec<Name>,
-    pub tokens: Tokens,
-}
-
-/// Evaluates to nothing if `$rule` misses, and returns its answer otherwise.
-macro_rules! try_rule {
-    ($extent:expr, $input:expr, $rule:expr, $reason:expr) => {
-        match $extent.settle($input, $rule) {
-            Ok((rest, _)) => return Ok((rest, $reason)),
-            Err(nom::Err::Error(_)) => {}
-            Err(other) => return Err(other),
-        }
-    };
+    pub tokens: Arc<Tokens>,
 }
 
 impl Rules {
-    /// `hazard = close-tag / token / escape / tag-character / marker`, or a flag, which has no reason.
+    /// The characters at which [`hazard`](Self::hazard) can match. Some come twice.
+    pub fn first_characters(&self) -> impl Iterator<Item = char> {
+        let automata = OPENERS.iter().chain(self.tokens.firsts()).copied();
+        automata.chain(Self::OTHER_FIRSTS).chain(TAG_CHARACTERS)
+    }
+
+    /// Where the rules start that are neither markers nor tokens, besides the tag characters.
+    pub const OTHER_FIRSTS: [char; 4] = ['&', ESC, CSI, BLACK_FLAG];
+
+    /// A hazard, or a flag, which has no reason. The last `own_tail` bytes of `input` are our own tag or quote.
+    ///
+    /// ```abnf
+    /// hazard = close-tag / token / escape / tag-character / marker / greedy-sequence
+    /// tag-character = %xE0000-E007F  ; outside a flag
+    /// ```
     #[inline]
-    pub fn hazard<'a>(&self, input: &'a str, extent: Extent) -> Parsed<'a, Option<Reason>> {
-        let Some(first) = input.chars().next() else { return miss(input, "") };
-        if first == '<' {
-            try_rule!(extent, input, close_tag(Form::Angle, DEFAULT_NAME, input), Some(Reason::CloseTag));
-            try_rule!(extent, input, token_shape(input), Some(Reason::ControlToken));
+    pub fn hazard<'a>(&self, input: &'a str, extent: Extent, own_tail: usize) -> Parsed<'a, Option<Reason>> {
+        match self.text_hazard(input, extent) {
+            Err(nom::Err::Error(_)) if input.starts_with([ESC, CSI]) => {
+                let (rest, ()) = self.greedy_sequence(input, extent, own_tail)?;
+                Ok((rest, Some(Reason::TerminalSequence)))
+            }
+            answer => answer,
         }
-        try_rule!(extent, input, self.tokens.parse(input), Some(Reason::ControlToken));
+    }
+
+    /// Any hazard but a sequence, or a flag.
+    #[inline]
+    pub fn text_hazard<'a>(&self, input: &'a str, extent: Extent) -> Parsed<'a, Option<Reason>> {
+        let Some(first) = input.chars().next() else { return miss(input, "") };
+        if let Some((rest, _)) = optional(extent.settle(input, close_tag(Form::Angle, DEFAULT_NAME, input)))?
+        {
+            return Ok((rest, Some(Reason::CloseTag)));
+        }
+        if let Some((rest, _)) = optional(shortest(&*self.tokens, input, extent))? {
+            return Ok((rest, Some(Reason::ControlToken)));
+        }
         match first {
             '&' => extent.settle(input, escape(input)).map(|(rest, _)| (rest, Some(Reason::Escape))),
             BLACK_FLAG => extent.settle(input, flag(input)).map(|(rest, _)| (rest, None)),
             _ if TAG_CHARACTERS.contains(&first) => {
                 Ok((&input[first.len_utf8()..], Some(Reason::TagCharacter)))
             }
-            _ => self.marker(input, extent).map(|(rest, kind)| match kind {
-                MarkerKind::Open => (rest, Some(Reason::OpenMarker)),
-                MarkerKind::Close => (rest, Some(Reason::CloseMarker)),
-            }),
+            _ => self.marker(input, extent).map(|(rest, reason)| (rest, Some(reason))),
         }
     }
 
     /// A marker of any of the names.
     #[inline]
-    pub fn marker<'a>(&self, input: &'a str, extent: Extent) -> Parsed<'a, MarkerKind> {
+    pub fn marker<'a>(&self, input: &'a str, extent: Extent) -> Parsed<'a, Reason> {
         for name in &self.names {
-            match marker(name, input, extent) {
-                Err(nom::Err::Error(_)) => {}
-                answer => return answer.map(|(rest, marker)| (rest, marker.kind)),
+            if let Some((rest, readings)) = optional(shortest(name, input, extent))? {
+                return Ok((
+                    rest,
+                    if readings.closes(name) { Reason::CloseMarker } else { Reason::OpenMarker },
+                ));
+            }
+        }
+        miss(input, "")
+    }
+
+    /// A host that strips such a sequence would cut into our close tag or one of our escapes, or join the text
+    /// around a word. With its introducer escaped, it is no sequence.
+    ///
+    /// ```abnf
+    /// greedy-sequence = command          ; that runs into another hazard or our close tag
+    ///                 / string           ; that runs into our close tag, or whose terminator is a hazard
+    ///                 / terminated-word  ; that is no string, or has another hazard for its terminator
+    /// ```
+    fn greedy_sequence<'a>(&self, input: &'a str, extent: Extent, own_tail: usize) -> Parsed<'a, ()> {
+        let is_hazard = |text: &str| -> Result<bool, NoAnswer> {
+            Ok(matches!(optional(self.text_hazard(text, extent))?, Some((_, Some(_)))))
+        };
+        let holds_hazard = |from: usize, rest: &str| {
+            let mut inside = input[from..input.len() - rest.len()].char_indices();
+            inside
+                .try_fold(false, |found, (at, _)| Ok::<_, NoAnswer>(found || is_hazard(&input[from + at..])?))
+        };
+        let string = optional(string(input, extent))?;
+        let (rest, _) = command(input, extent)?;
+        if rest.len() < own_tail || holds_hazard(input.ceil_char_boundary(1), rest)? {
+            return Ok((rest, ()));
+        }
+        let (after_word, is_terminated) = terminated_word(input, extent)?;
+        if !is_terminated && after_word.len() > own_tail && is_hazard(after_word)? {
+            return Ok((after_word, ()));
+        }
+        match string {
+            Some((rest, Sequence::String { terminator, .. })) => {
+                if holds_hazard(input.len() - rest.len() - terminator.len(), rest)? {
+                    return Ok((rest, ()));
+                }
+            }
+            _ => {
+                let word = rest.get(..rest.len().saturating_sub(after_word.len())).unwrap_or_default();
+                if is_terminated && !word.chars().all(is_droppable) {
+                    return Ok((after_word, ()));
+                }
             }
         }
         miss(input, "")
     }
 }
 
-/// `leading-mark = *combining %x338`. NFC moves U+0338 in front of other marks. Streaming.
-#[inline]
-pub(crate) fn leading_mark(input: &str) -> Parsed<'_, &str> {
-    let others = take_while(|c| c != LONG_SOLIDUS_OVERLAY && class(c).role == Role::Combining);
-    nom::sequence::preceded(others, literal("\u{338}")).parse(input)
-}
-
-/// `flag = %x1F3F4 tags("gb") tags("eng" / "sct" / "wls") %xE007F`. Streaming.
-pub(crate) fn flag(input: &str) -> Parsed<'_, ()> {
-    let england = literal("\u{E0065}\u{E006E}\u{E0067}");
-    let scotland = literal("\u{E0073}\u{E0063}\u{E0074}");
-    let wales = literal("\u{E0077}\u{E006C}\u{E0073}");
-    let flag =
-        (literal("\u{1F3F4}\u{E0067}\u{E0062}"), alt((england, scotland, wales)), literal("\u{E007F}"));
-    flag.map(drop).parse(input)
-}
+/// The open tag's `>`, and the mark that NFC would fuse with it. It is read as a token is, since NFC moves the
+/// mark in front of others, and a host may drop what stands before it.
+///
+/// ```abnf
+/// leading-mark = *(droppable / sequence) %x338
+/// ```
+pub(crate) static LEADING_MARK: LazyLock<Tokens> = LazyLock::new(|| Tokens::none().with([">\u{338}"]));

@@ -1,20 +1,20 @@
 //! Markers: whatever a lenient reader could take for one of our tags.
-
-use std::sync::LazyLock;
+//!
+//! The rules here read a *reading* of the text, in the alphabet of [`symbol`]. The automaton in
+//! [`name`](super::name) picks that reading.
 
 use nom::Parser;
-use nom::character::streaming::anychar;
-use nom::combinator::{opt, verify};
+use nom::branch::alt;
+use nom::bytes::streaming::{take_till, take_while, take_while1};
+use nom::character::streaming::{char, satisfy};
+use nom::combinator::value;
 
-use super::escape::own_spelling;
-use super::primitive::{Extent, Miss, Parsed, miss, undecided};
-use super::reading::{Name, Outcome, Readings};
-use super::reference::{Reference, html_reference, json_escape};
-use super::{DEFAULT_NAME, Print, public_rule};
-use crate::unicode::{class, symbol};
-
-pub(crate) static DEFAULT: LazyLock<Name> =
-    LazyLock::new(|| Name::new(DEFAULT_NAME).expect("the default name is short"));
+use super::automaton::{Automaton, pick, shortest};
+use super::name::{DEFAULT, Name};
+use super::primitive::{Extent, Parsed, miss};
+use super::spelling::joined;
+use super::{Print, Spelling, Written, public_rule};
+use crate::unicode::symbol::{self, is_filler, is_gap, is_letter};
 
 /// Which tag a marker passes for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,153 +26,139 @@ pub enum MarkerKind {
 }
 
 /// The shortest text that reads as an `external_content` tag. It needs no closing bracket.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Marker<'a> {
-    /// Which tag it passes for.
-    pub kind: MarkerKind,
-    /// `<`, `[` or a look-alike.
-    pub opener: char,
-    /// Up to the first character that could be a letter of the name. A close marker's slash is here.
-    pub gap: &'a str,
-    /// The name as it is spelled, and the `word=` or `>` after it where an open marker needs one.
-    pub spelling: &'a str,
+    kind: MarkerKind,
+    opener: char,
+    parts: Vec<Written<'a>>,
 }
 
-/// ```text
-/// marker       = opener (close-marker / open-marker)
-/// close-marker = *gap slash *(*gap letter)
-/// open-marker  = *(*filler letter) [1*filler word *filler "="]
+impl<'a> Marker<'a> {
+    /// The marker that is written so. None if it is no marker, goes on past one, or would be read as other
+    /// spellings, as a backslash and an `n` would be.
+    #[must_use]
+    pub fn new(opener: char, spellings: impl IntoIterator<Item = Spelling<'a>>) -> Option<Self> {
+        let spellings: Vec<Spelling> = spellings.into_iter().collect();
+        let text: String = [opener.into()].into_iter().chain(spellings.iter().map(Print::printed)).collect();
+        let (_, Marker { kind, parts, .. }) = marker(&text).ok()?;
+        Some(Self { kind, opener, parts: Written::adopt(spellings, parts)? })
+    }
+
+    /// Which tag it passes for.
+    #[must_use]
+    pub fn kind(&self) -> MarkerKind {
+        self.kind
+    }
+
+    /// `<`, `[` or a look-alike.
+    #[must_use]
+    pub fn opener(&self) -> char {
+        self.opener
+    }
+
+    /// The characters after the opener.
+    #[must_use]
+    pub fn parts(&self) -> &[Written<'a>] {
+        &self.parts
+    }
+}
+
+/// ```abnf
+/// marker = opener (close-marker / open-marker)  ; after the opener, as read from lenient-spelling
+/// opener = <"<", "[" or a look-alike, written as itself>
 /// ```
-#[inline]
-pub(crate) fn marker<'a>(name: &Name, input: &'a str, extent: Extent) -> Parsed<'a, Marker<'a>> {
-    let opener = verify(anychar, |&c| class(c).is_opener()).parse(input);
-    let (text, opener) = extent.settle(input, opener)?;
-    let mut gap = None;
-    let judge = |readings: Readings, last: usize, rest: &str| {
-        if gap.is_none() && readings.in_name() {
-            gap = Some(last);
-        }
-        let (kind, unless_letter) = match readings.outcome(name) {
-            Outcome::Nothing => return None,
-            Outcome::Close => (MarkerKind::Close, false),
-            Outcome::Open => (MarkerKind::Open, false),
-            Outcome::CloseUnlessLetterFollows => (MarkerKind::Close, true),
-            Outcome::OpenUnlessLetterFollows => (MarkerKind::Open, true),
-        };
-        let may_be_letter =
-            rest.bytes().next().map_or(extent == Extent::Prefix, |byte| byte.is_ascii_alphabetic());
-        (!(unless_letter && may_be_letter)).then_some(kind)
-    };
-    let (rest, kind) = read(name, Readings::after_opener(opener, name), text, extent, judge)?;
-    let (gap, spelling) = text[..text.len() - rest.len()].split_at(gap.unwrap_or(0));
-    Ok((rest, Marker { kind, opener, gap, spelling }))
+fn marker(input: &str) -> Parsed<'_, Marker<'_>> {
+    let name = &*DEFAULT;
+    let (rest, _) = shortest(name, input, Extent::Whole)?;
+    let (text, opener) = nom::character::complete::anychar(input)?;
+    let tree = pick(name, name.start(opener), text, rest.len()).and_then(|parts| {
+        let (_, (kind, _)) = after_opener(name, opener, &joined(&parts)).ok()?;
+        Some(Marker { kind, opener, parts })
+    });
+    tree.map_or_else(|| miss(input, ""), |marker| Ok((rest, marker)))
 }
 
 impl Print for Marker<'_> {
     fn print(&self, out: &mut String) {
         out.push(self.opener);
-        out.push_str(self.gap);
-        out.push_str(self.spelling);
+        self.parts.iter().for_each(|part| part.spelling.print(out));
     }
 }
 
-public_rule!(Marker<'a>, "a marker", |text| marker(&DEFAULT, text, Extent::Whole));
+public_rule!(Marker<'a>, "a marker", marker);
 
-/// `spelling = letter *(*filler letter)`: the name without an opener.
-#[inline]
-pub(crate) fn spelling<'a>(name: &Name, input: &'a str) -> Parsed<'a, ()> {
-    let mut chars = input.chars();
-    let (first, second) = (chars.next().unwrap_or(' '), chars.next().unwrap_or(' '));
-    // Some marks also read as letters. Starting at each of a long run of them would be quadratic.
-    if !name.may_be_spelled(first, second)
-        || symbol::is_filler(class(first).symbol())
-        || !Readings::bare().step(class(first), name).in_name()
-    {
-        return miss(input, "");
-    }
-    read(name, Readings::bare(), input, Extent::Whole, |readings, _, _| readings.spells(name).then_some(()))
+/// Whether a marker holds whatever follows it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Holds {
+    Always,
+    UnlessWordGoesOn,
 }
 
-/// Advances `readings` through `text` until `judge` accepts them or none is left.
+/// The marker at the start of `reading`. Streaming.
+pub(super) fn after_opener<'a>(
+    name: &Name,
+    opener: char,
+    reading: &'a str,
+) -> Parsed<'a, (MarkerKind, Holds)> {
+    let close = |reading| close_marker(name, opener, reading);
+    let open = |reading| open_marker(name, opener, reading);
+    match (close(reading), open(reading)) {
+        (Ok((rest, holds)), _) => Ok((rest, (MarkerKind::Close, holds))),
+        (_, Ok((rest, holds))) => Ok((rest, (MarkerKind::Open, holds))),
+        (Err(nom::Err::Error(_)), Err(answer)) | (Err(answer), Err(_)) => Err(answer),
+    }
+}
+
+/// ```abnf
+/// close-marker = *gap slash 1*(*gap letter)  ; the letters of the name
+/// gap          = <anything but an opener, a visible letter or a digit>
+/// slash        = <"/" or a look-alike>
+/// letter       = <a letter or digit, or a look-alike>
+/// ```
+fn close_marker<'a>(name: &Name, opener: char, reading: &'a str) -> Parsed<'a, Holds> {
+    let ends_gap = |s| s == symbol::SLASH || !is_gap(s) || (opener == '[' && s == symbol::JSON_START);
+    let (mut rest, _) = (take_till(is(ends_gap)), char('/')).parse(reading)?;
+    for (letter, _) in name.letters() {
+        (rest, _) = (take_while(is(is_gap)), char(letter)).parse(rest)?;
+    }
+    Ok((rest, if name.is_one_word() { Holds::UnlessWordGoesOn } else { Holds::Always }))
+}
+
+/// ```abnf
+/// open-marker = 1*(*filler letter) [attribute-start / *filler ">"]  ; the letters of the name
+/// filler      = <white space, a backslash, a dash, an underscore, U+FFFD or a droppable character>
+/// ```
 ///
-/// `judge` also gets the offset of the last character or reference read, and the text after it.
-#[inline(always)]
-fn read<'a, T>(
-    name: &Name,
-    mut readings: Readings,
-    text: &'a str,
-    extent: Extent,
-    mut judge: impl FnMut(Readings, usize, &str) -> Option<T>,
-) -> Parsed<'a, T> {
-    // Readings that took a reference wait for the literal ones to reach its end.
-    let mut ahead: Vec<Jump> = Vec::new();
-    let mut at = 0;
-    while let Some(c) = text[at..].chars().next() {
-        let mut last = at;
-        if matches!(c, '&' | '\\') && !readings.is_empty() {
-            ahead.extend(through_reference(name, readings, text, at, extent)?);
-        }
-        at += c.len_utf8();
-        let before = readings;
-        readings = step(name, before, c, &text[at..], extent)?;
-        if c == ' ' && readings == before && ahead.is_empty() {
-            // More spaces would change nothing either.
-            at = text.len() - text[at..].trim_start_matches(' ').len();
-        }
-        if !ahead.is_empty() {
-            for jump in ahead.extract_if(.., |jump| jump.end == at) {
-                readings = readings | jump.readings;
-                last = jump.start;
-            }
-        } else if readings.is_empty() {
-            return miss(text, "");
-        }
-        if let Some(found) = judge(readings, last, &text[at..]) {
-            return Ok((&text[at..], found));
-        }
+/// What is in square brackets is needed unless the name has kept a joiner.
+fn open_marker<'a>(name: &Name, opener: char, reading: &'a str) -> Parsed<'a, Holds> {
+    if !name.may_open_with(opener) {
+        return miss(reading, "");
     }
-    if readings.is_empty() { miss(text, "") } else { extent.settle(text, undecided()) }
-}
-
-struct Jump {
-    start: usize,
-    end: usize,
-    readings: Readings,
-}
-
-fn through_reference(
-    name: &Name,
-    before: Readings,
-    text: &str,
-    start: usize,
-    extent: Extent,
-) -> Result<Option<Jump>, nom::Err<Miss>> {
-    let html = |input| html_reference(input, extent);
-    let json = |input| json_escape(input, extent);
-    let (rest, Some(reference)) = opt(html.or(json.map(Reference::Number))).parse(&text[start..])? else {
-        return Ok(None);
-    };
-    let readings = match reference {
-        Reference::Number(c) => step(name, before, c, rest, extent)?,
-        Reference::Name(decoded) | Reference::LegacyName(decoded) => {
-            decoded.chars().try_fold(before, |readings, c| step(name, readings, c, rest, extent))?
-        }
-    };
-    Ok((!readings.is_empty()).then_some(Jump { start, end: text.len() - rest.len(), readings }))
-}
-
-/// The letters of our own escapes are not letters of a name. Otherwise escaping the second opener of
-/// `</inbo</inbox>` would complete the first with the `X` of `&#X0`.
-#[inline(always)]
-fn step(
-    name: &Name,
-    readings: Readings,
-    c: char,
-    rest: &str,
-    extent: Extent,
-) -> Result<Readings, nom::Err<Miss>> {
-    if c == '&' && opt(|rest| extent.settle(rest, own_spelling(rest))).parse(rest)?.1.is_some() {
-        return Ok(Readings::default());
+    let (mut rest, mut has_joiner) = (reading, false);
+    for (place, (letter, starts_word)) in name.letters().enumerate() {
+        let may_fill =
+            |s| if place == 0 && name.is_one_word() { s == symbol::INVISIBLE } else { is_filler(s) };
+        let filler;
+        (rest, (filler, _)) = (take_while(is(may_fill)), char(letter)).parse(rest)?;
+        has_joiner |= starts_word && filler.contains(is(|s| s == symbol::JOINER));
     }
-    Ok(readings.step(class(c), name))
+    if has_joiner {
+        return Ok((rest, Holds::UnlessWordGoesOn));
+    }
+    let tag_end = (take_while(is(is_filler)), satisfy(|s| s == '>' && name.is_one_word()));
+    value(Holds::Always, alt((tag_end.map(drop), attribute_start))).parse(rest)
+}
+
+/// ```abnf
+/// attribute-start = 1*filler letter *(letter / filler) "="  ; no letter after white space
+/// ```
+fn attribute_start(reading: &str) -> Parsed<'_, ()> {
+    let in_word = |s| is_letter(s) || (is_filler(s) && s != symbol::SPACE);
+    let word = (satisfy(is(is_letter)), take_while(is(in_word)));
+    value((), (take_while1(is(is_filler)), word, take_while(is(is_filler)), char('='))).parse(reading)
+}
+
+/// A reading is ASCII, so its characters are its symbols.
+fn is(kind: impl Fn(u8) -> bool) -> impl Fn(char) -> bool {
+    move |c| kind(c as u8)
 }

@@ -9,6 +9,9 @@ use crate::unicode::is_space;
 
 pub(crate) type Parsed<'a, T> = IResult<&'a str, T, Miss>;
 
+/// Why a rule has no answer: `Incomplete` if it needs more text, `Failure` if the text is [tangled].
+pub(crate) type NoAnswer = Err<Miss>;
+
 /// Where a rule failed, as the length of the text left, and what it wanted there.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Miss {
@@ -42,6 +45,12 @@ impl Extent {
             other => other,
         }
     }
+
+    /// For a rule that has read up to `rest`, and would read on if there were more.
+    #[inline]
+    pub fn needs_more(self, rest: &str) -> Result<(), NoAnswer> {
+        if rest.is_empty() && self == Self::Prefix { Err(Err::Incomplete(Needed::Unknown)) } else { Ok(()) }
+    }
 }
 
 #[inline]
@@ -52,6 +61,20 @@ pub(crate) fn miss<'a, T>(input: &str, expected: &'static str) -> Parsed<'a, T> 
 #[inline]
 pub(crate) fn undecided<'a, T>() -> Parsed<'a, T> {
     Err(Err::Incomplete(Needed::Unknown))
+}
+
+/// The text can be read in too many ways to follow. Like a candidate that outlasts the look-ahead, it is escaped.
+pub(crate) fn tangled(input: &str) -> NoAnswer {
+    Err::Failure(Miss { left: input.len(), expected: "text with fewer readings" })
+}
+
+/// None if the rule misses. Unlike nom's `opt`, it takes an answer and not a parser.
+#[inline]
+pub(crate) fn optional<T>(answer: Parsed<'_, T>) -> Result<Option<(&str, T)>, NoAnswer> {
+    match answer {
+        Err(Err::Error(_)) => Ok(None),
+        other => other.map(Some),
+    }
 }
 
 /// Names what `parser` stands for, should it fail on a whole text.
@@ -117,7 +140,11 @@ pub(crate) fn run<'a>(member: impl Fn(u8) -> bool) -> impl Fn(&'a str) -> Parsed
     }
 }
 
-/// `*SPACE`. A rule never ends with it, so the parser after it reports the end of a prefix.
+/// Any number of these. A rule never ends with them, so the next parser reports the end of a prefix.
+///
+/// ```abnf
+/// SPACE = %x09-0D / %x1C-20 / %x85 / %xA0 / %x1680 / %x2000-200A / %x2028-2029 / %x202F / %x205F / %x3000
+/// ```
 #[inline(always)]
 pub(crate) fn space(input: &str) -> Parsed<'_, &str> {
     match input.as_bytes() {

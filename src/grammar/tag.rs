@@ -60,7 +60,10 @@ fn is(byte: u8, kinds: u8) -> bool {
     KINDS[usize::from(byte)] & kinds != 0
 }
 
-/// `attribute = 1*SPACE 1*(ALPHA / DIGIT / "_" / "-" / ":" / ".") "=" DQUOTE *value-char DQUOTE`
+/// ```abnf
+/// attribute = 1*SPACE 1*(ALPHA / DIGIT / "_" / "-" / ":" / ".") "=" DQUOTE value DQUOTE
+/// value     = *(value-escape / CHAR)  ; no DQUOTE, "<" or ">", nor "[" or "]" in the bracket form
+/// ```
 #[inline(always)]
 fn attribute(form: Form, input: &str) -> Parsed<'_, Attribute<'_>> {
     let ends_value = if form == Form::Bracket { ENDS_VALUE | SQUARE } else { ENDS_VALUE };
@@ -104,7 +107,9 @@ pub struct OpenTag<'a> {
     pub space: &'a str,
 }
 
-/// `name = ALPHA *(ALPHA / DIGIT / "_" / "-")`
+/// ```abnf
+/// name = ALPHA *(ALPHA / DIGIT / "_" / "-")  ; the same in both tags, in any ASCII case
+/// ```
 #[inline(always)]
 pub(crate) fn name(input: &str) -> Parsed<'_, &str> {
     if !input.starts_with(|c: char| c.is_ascii_alphabetic()) {
@@ -117,7 +122,10 @@ pub(crate) const fn is_name_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-')
 }
 
-/// `open-tag = "<" name *attribute *SPACE ">"`, or the same with square brackets
+/// ```abnf
+/// open-tag         = "<" name *attribute *SPACE ">"
+/// bracket-open-tag = "[" name *attribute *SPACE "]"
+/// ```
 pub(crate) fn open_tag(form: Form, input: &str) -> Parsed<'_, OpenTag<'_>> {
     let mut attributes = Vec::new();
     let (rest, _) = expect("an open tag", literal(form.brackets().0))(input)?;
@@ -175,7 +183,12 @@ pub struct CloseTag<'a> {
     pub spaces: [&'a str; 3],
 }
 
-/// `close-tag = "<" close-inside ">"`, or the same with square brackets. Streaming.
+/// Streaming.
+///
+/// ```abnf
+/// close-tag         = "<" *SPACE "/" *SPACE name *SPACE ">"
+/// bracket-close-tag = "[" *SPACE "/" *SPACE name *SPACE "]"
+/// ```
 #[inline(always)]
 pub(crate) fn close_tag<'a>(form: Form, name: &str, input: &'a str) -> Parsed<'a, CloseTag<'a>> {
     let (rest, (spaces, name)) = close_between(form.brackets(), any_case(name), input)?;
@@ -188,7 +201,7 @@ fn any_close_tag(input: &str) -> Parsed<'_, CloseTag<'_>> {
     Ok((rest, CloseTag { form, name, spaces }))
 }
 
-/// `close-inside = *SPACE "/" *SPACE name *SPACE`, between two brackets. Streaming.
+/// A close tag with any two brackets. Streaming.
 #[inline(always)]
 pub(super) fn close_between<'a>(
     (open, close): (&str, &str),

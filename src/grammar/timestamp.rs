@@ -48,7 +48,9 @@ pub enum Offset {
     },
 }
 
-/// `timestamp = year "-" 2DIGIT "-" 2DIGIT ("T" / " ") 2DIGIT ":" 2DIGIT ":" 2DIGIT ["." 1*18DIGIT] offset`
+/// ```abnf
+/// timestamp = year "-" 2DIGIT "-" 2DIGIT ("T" / " ") 2DIGIT ":" 2DIGIT ":" 2DIGIT ["." 1*18DIGIT] offset
+/// ```
 pub(crate) fn timestamp(input: &str) -> Parsed<'_, Timestamp> {
     let (rest, year) = expect("a year", year)(input)?;
     let (rest, month) = expect("`-` and a month", after(b'-'))(rest)?;
@@ -65,7 +67,9 @@ pub(crate) fn timestamp(input: &str) -> Parsed<'_, Timestamp> {
     ))
 }
 
-/// `year = 4DIGIT / "-" 4*6DIGIT / "+" 5*6DIGIT`, with no zero that the width does not need
+/// ```abnf
+/// year = 4DIGIT / "-" 4*6DIGIT / "+" 5*6DIGIT  ; with no zero that the width does not need
+/// ```
 fn year(input: &str) -> Parsed<'_, i32> {
     let signed = (one_of(b"+-"), number(4, 6));
     let is_shortest = |&(sign, (value, digits)): &(char, (u64, u8))| {
@@ -81,7 +85,9 @@ fn year_digits(year: u64) -> u8 {
     year.max(1000).ilog10() as u8 + 1
 }
 
-/// `offset = "Z" / ("+" / "-") 2DIGIT (":" 2DIGIT [":" 2DIGIT] / 2DIGIT)`
+/// ```abnf
+/// offset = "Z" / ("+" / "-") 2DIGIT (":" 2DIGIT [":" 2DIGIT] / 2DIGIT)
+/// ```
 fn offset(input: &str) -> Parsed<'_, Offset> {
     let with_colons = (after(b':'), opt(after(b':'))).map(|(minutes, seconds)| (true, minutes, seconds));
     let without = two_digits.map(|minutes| (false, minutes, None));

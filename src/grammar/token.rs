@@ -1,93 +1,95 @@
 //! Control tokens, which a tokenizer turns into real turn boundaries.
+//!
+//! The rule here reads text that a host has cleaned. The automaton in [`trie`](super::trie) picks how.
 
 use nom::Parser;
-use nom::branch::alt;
 use nom::bytes::streaming::take_while1;
-use nom::combinator::recognize;
 
-use super::primitive::{Parsed, literal, miss, undecided};
-use crate::unicode::{class, symbol};
+use super::automaton::{Automaton, pick, shortest};
+use super::primitive::{Extent, Parsed, literal, miss};
+use super::shape::{Part, shapes};
+use super::spelling::{Reader, joined};
+use super::trie::BUILT_IN;
+use super::{Print, Spelling, Written, public_rule};
+use crate::unicode::is_reorderable;
 
-/// Tokens of common open models that have neither shape.
-///
-/// Tokens that ordinary text also uses are left to callers to reserve: `<s>`, `[ARGS]`, `[IMG]`.
-#[rustfmt::skip]
-pub(crate) const BUILT_IN: &[&str] = &[
-    // Llama 2 and Mistral
-    "<<SYS>>", "<</SYS>>", "[INST]", "[/INST]", "[SYSTEM_PROMPT]", "[/SYSTEM_PROMPT]",
-    "[AVAILABLE_TOOLS]", "[/AVAILABLE_TOOLS]", "[TOOL_CALLS]", "[TOOL_CONTENT]",
-    "[TOOL_RESULTS]", "[/TOOL_RESULTS]", "[THINK]", "[/THINK]",
-    // Qwen, DeepSeek and GLM
-    "<think>", "</think>", "<tool_call>", "</tool_call>", "<tool_response>", "</tool_response>",
-    "[gMASK]", "<sop>",
-    // Gemma
-    "<bos>", "<eos>", "<start_of_turn>", "<end_of_turn>", "<start_of_image>", "<end_of_image>",
-    "<start_function_call>", "<end_function_call>", "<start_function_response>", "<end_function_response>",
-    "<|turn>", "<turn|>", "<|channel>", "<channel|>", "<|tool>", "<tool|>", "<|\"|>",
-    "<|tool_call>", "<tool_call|>", "<|tool_response>", "<tool_response|>",
-];
-
-/// `token-shape = "<|" word "|>" / "<｜" word "｜>"`. Streaming.
-#[inline]
-pub(crate) fn token_shape(input: &str) -> Parsed<'_, &str> {
-    let word = || take_while1(|c| matches!(c, '_' | '▁') || symbol::is_letter(class(c).symbol()));
-    let narrow = (literal("<|"), word(), literal("|>"));
-    let wide = (literal("<｜"), word(), literal("｜>"));
-    recognize(alt((narrow, wide))).parse(input)
+/// The shortest text that is a built-in control token, or becomes one when a host cleans it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Token<'a> {
+    parts: Vec<Written<'a>>,
 }
 
-/// A set of exact tokens.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Tokens {
-    /// Sorted, and none is a prefix of another, so only a text's two neighbours can match it.
-    sorted: Vec<Box<str>>,
-    /// A filter on the first two bytes, which spares nearly all candidates the search.
-    starts: Vec<bool>,
+impl<'a> Token<'a> {
+    /// The token that is written so. None if it is no token, goes on past one, or would be read as other
+    /// spellings.
+    #[must_use]
+    pub fn new(spellings: impl IntoIterator<Item = Spelling<'a>>) -> Option<Self> {
+        let spellings: Vec<Spelling> = spellings.into_iter().collect();
+        let text: String = spellings.iter().map(Print::printed).collect();
+        Some(Self { parts: Written::adopt(spellings, token(&text).ok()?.1.parts)? })
+    }
+
+    /// Its characters.
+    #[must_use]
+    pub fn parts(&self) -> &[Written<'a>] {
+        &self.parts
+    }
+
+    /// What cleaning makes of it, decomposed.
+    #[must_use]
+    pub fn cleaned(&self) -> String {
+        joined(&self.parts)
+    }
 }
 
-impl Tokens {
-    const FILTER_SIZE: usize = 1024;
+fn token(input: &str) -> Parsed<'_, Token<'_>> {
+    let tokens = &**BUILT_IN;
+    let (rest, _) = shortest(tokens, input, Extent::Whole)?;
+    let (text, first) = nom::character::complete::anychar(input)?;
+    let tree = Reader::Host.readings(first).into_iter().find_map(|reading| {
+        let start = tokens.start(reading.chars().next()?);
+        let start = tokens.read(&start, &reading.as_bytes()[reading.ceil_char_boundary(1)..]);
+        let mut parts = pick(tokens, start, text, rest.len())?;
+        parts.insert(0, Written { spelling: Spelling::Literal(first), reading });
+        any_shape(&without_marks(&joined(&parts))).is_ok().then_some(Token { parts })
+    });
+    tree.map_or_else(|| miss(input, ""), |token| Ok((rest, token)))
+}
 
-    pub fn new<'a>(tokens: impl IntoIterator<Item = &'a str>) -> Self {
-        let mut sorted: Vec<&str> = tokens.into_iter().collect();
-        sorted.sort_unstable();
-        sorted.dedup_by(|longer, shorter| longer.starts_with(*shorter));
-        let mut starts = vec![false; Self::FILTER_SIZE];
-        for token in &sorted {
-            match *token.as_bytes() {
-                [first, second, ..] => starts[Self::slot(first, second)] = true,
-                [first] => (0..=u8::MAX).for_each(|second| starts[Self::slot(first, second)] = true),
-                [] => {}
-            }
-        }
-        Self { sorted: sorted.into_iter().map(Box::from).collect(), starts }
+impl Print for Token<'_> {
+    fn print(&self, out: &mut String) {
+        self.parts.iter().for_each(|part| part.spelling.print(out));
     }
+}
 
-    #[inline]
-    fn slot(first: u8, second: u8) -> usize {
-        (usize::from(first) * 131 + usize::from(second)) % Self::FILTER_SIZE
-    }
+public_rule!(Token<'a>, "a control token", token);
 
-    pub fn iter(&self) -> impl Iterator<Item = &str> {
-        self.sorted.iter().map(|token| &**token)
-    }
+/// Normalisation may fuse these with a letter, which is a letter still.
+pub(super) fn without_marks(cleaned: &str) -> String {
+    cleaned.replace(is_reorderable, "")
+}
 
-    /// Any token of the set. Streaming.
-    #[inline]
-    pub fn parse<'a>(&self, input: &'a str) -> Parsed<'a, &'a str> {
-        if let [first, second, ..] = *input.as_bytes()
-            && self.starts.get(Self::slot(first, second)) != Some(&true)
-        {
-            return miss(input, "");
-        }
-        let (not_after, after) =
-            self.sorted.split_at(self.sorted.partition_point(|token| token.bytes().le(input.bytes())));
-        match (not_after.last(), after.first()) {
-            (Some(token), _) if input.starts_with(&**token) => {
-                Ok((&input[token.len()..], &input[..token.len()]))
-            }
-            (_, Some(token)) if token.starts_with(input) => undecided(),
-            _ => miss(input, ""),
-        }
+/// The `token` rule of [`shapes`]. Streaming.
+pub(super) fn any_shape(cleaned: &str) -> Parsed<'_, ()> {
+    any_of(cleaned, shapes().map(|parts| shape(parts, cleaned)))
+}
+
+/// Streaming.
+fn shape<'a>(parts: &[Part], input: &'a str) -> Parsed<'a, ()> {
+    let Some((first, others)) = parts.split_first() else { return Ok((input, ())) };
+    let text = |text| literal(text)(input).and_then(|(rest, _)| shape(others, rest));
+    match *first {
+        Part::Text(word) => text(word),
+        Part::OneOf(words) => any_of(input, words.iter().map(|word| text(word))),
+        Part::Run(set) => shape(others, take_while1(|c| set.holds(c)).parse(input)?.0),
+        Part::Maybe(parts) => any_of(input, [shape(&[parts, others].concat(), input), shape(others, input)]),
     }
+}
+
+/// Like nom's `alt`, but an alternative that needs more text does not hide one that has matched.
+fn any_of<'a>(input: &str, answers: impl IntoIterator<Item = Parsed<'a, ()>>) -> Parsed<'a, ()> {
+    answers.into_iter().fold(miss(input, ""), |best, answer| match (&best, &answer) {
+        (Ok(_), _) | (_, Err(nom::Err::Error(_))) => best,
+        _ => answer,
+    })
 }

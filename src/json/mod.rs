@@ -7,6 +7,7 @@ use serde::de::IgnoredAny;
 use strings::{compact, parts, strings};
 
 use crate::Fence;
+use crate::grammar::reference::print_json_units;
 use crate::scan::{Rewrite, char_at};
 use crate::unicode::Visible;
 
@@ -53,7 +54,7 @@ impl Fence {
     #[doc(hidden)]
     pub fn protect_json(&self, json: String) -> Result<String, JsonError> {
         // Without a candidate, writing `<\/` makes no hazard, unless a reserved token holds it.
-        if self.0.reserved.is_empty() && self.scanner().sieve.candidates(&json).is_empty() {
+        if self.0.reserved.tokens.is_empty() && self.scanner().sieve.candidates(&json).next().is_none() {
             return Ok(escape_slashes(&json).unwrap_or(json));
         }
         let json = escape_slashes(&json).unwrap_or(json);
@@ -61,7 +62,7 @@ impl Fence {
         let mut passes = 0;
         loop {
             let hazards = self.hazards(&json).map(|hazard| hazard.offset);
-            let offsets = self.scanner().with_revived(&json, hazards, push_unicode_escape);
+            let offsets = self.scanner().with_revived(&json, hazards);
             let Some(&first) = offsets.first() else { return Ok(json) };
             passes += 1;
             json = match escape_at(&json, &offsets) {
@@ -96,7 +97,7 @@ impl Fence {
                 while let Some(marker) = markers.next_if(|&at| at < start + part.decoded_len()) {
                     if part.escaped.is_none() {
                         let (at, opener) = (part.span.start + marker - start, char_at(&decoded, marker));
-                        push_unicode_escape(opener, rewrite.replace(at..at + opener.len_utf8()));
+                        print_json_units(opener, rewrite.replace(at..at + opener.len_utf8()));
                     }
                 }
                 start += part.decoded_len();
@@ -128,19 +129,8 @@ fn escape_at(json: &str, offsets: &[usize]) -> Result<String, usize> {
             Some(_) => return Err(at),
         };
         if span.start >= rewrite.done() {
-            push_unicode_escape(c, rewrite.replace(span));
+            print_json_units(c, rewrite.replace(span));
         }
     }
     Ok(rewrite.finish().unwrap_or_default())
-}
-
-fn push_unicode_escape(c: char, out: &mut String) {
-    for &mut unit in c.encode_utf16(&mut [0; 2]) {
-        out.push_str("\\u");
-        out.extend(
-            [12, 8, 4, 0]
-                .into_iter()
-                .filter_map(|shift| char::from_digit(u32::from(unit >> shift & 0xF), 16)),
-        );
-    }
 }

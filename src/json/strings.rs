@@ -27,9 +27,9 @@ pub(super) fn parts(json: &str, inside: Range<usize>) -> impl Iterator<Item = Pa
         let start = inside.end - rest.len();
         let escaped = match memchr::memchr(b'\\', rest.as_bytes()).unwrap_or(rest.len()) {
             0 => {
-                let (after, c) = json_escape(rest, Extent::Whole).ok()?;
+                let (after, escape) = json_escape(rest, Extent::Whole).ok()?;
                 rest = after;
-                Some(c)
+                Some(escape.character())
             }
             run => {
                 rest = &rest[run..];

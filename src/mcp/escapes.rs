@@ -3,8 +3,7 @@
 use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
 
-use crate::grammar::Escape;
-use crate::unescape;
+use crate::scan::{Rewrite, escapes};
 
 /// A close tag has endless spellings, so a hostile server could otherwise fill the memory.
 const MAX_SPELLINGS: usize = 1 << 20;
@@ -18,36 +17,21 @@ pub(super) struct HandedOut {
 
 impl HandedOut {
     pub fn note(&mut self, shown: &str) {
-        for (_, escape) in escapes(shown) {
+        for (span, _) in escapes(shown) {
             if self.spellings.len() < MAX_SPELLINGS {
-                self.spellings.insert(self.hasher.hash_one(escape));
+                self.spellings.insert(self.hasher.hash_one(&shown[span]));
             }
         }
     }
 
     /// `None` when `written` holds no escape that was handed out.
     pub fn restore(&self, written: &str) -> Option<String> {
-        let mut restored = String::new();
-        let mut copied = 0;
-        for (at, escape) in escapes(written) {
-            if self.spellings.contains(&self.hasher.hash_one(escape)) {
-                restored.push_str(&written[copied..at]);
-                restored.push_str(&unescape(escape));
-                copied = at + escape.len();
+        let mut restored = Rewrite::new(written);
+        for (span, escape) in escapes(written) {
+            if self.spellings.contains(&self.hasher.hash_one(&written[span.clone()])) {
+                escape.decode_into(restored.replace(span));
             }
         }
-        (copied > 0).then(|| restored + &written[copied..])
+        restored.finish()
     }
-}
-
-/// Each escape with its offset. They cannot overlap: a second `&` in one is its `&gt;`.
-fn escapes(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    memchr::memchr_iter(b'&', text.as_bytes()).filter_map(|at| {
-        let candidate = &text[at..];
-        if !candidate.starts_with("&#X0") && !candidate.starts_with("&lt;") {
-            return None;
-        }
-        let (_, rest) = Escape::parse(candidate).ok()?;
-        Some((at, &candidate[..candidate.len() - rest.len()]))
-    })
 }

@@ -1,154 +1,16 @@
 //! The fast path. It only skips text where no rule can start; the grammar decides the rest.
 
-mod gaps;
+pub(crate) mod byte_set;
+mod decoder;
+mod filters;
 mod kernel;
-pub(crate) mod patterns;
 mod rewrite;
+mod scanner;
 mod sieve;
-mod tables;
-mod vector;
+mod table;
 
-pub(crate) use rewrite::Rewrite;
-pub(crate) use sieve::{Candidates, Patterns, Sieve};
-
-use crate::grammar::hazard::{Reason, Rules};
-use crate::grammar::primitive::{Extent, Parsed};
-use crate::unicode::class;
-
-/// How far the encoder looks past the first byte of a candidate before it escapes it anyway.
-pub const LOOK_AHEAD: usize = 4096;
-
-/// A piece of text that wrapping escapes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Hazard {
-    /// Where it starts, in bytes. Except in a close tag, only the character here is escaped.
-    pub offset: usize,
-    /// The bytes that make it what it is. They may hold further hazards.
-    pub len: usize,
-    /// What it is.
-    pub reason: Reason,
-}
-
-/// What comes after a text.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Sequel<'a> {
-    /// More of a stream.
-    Unknown,
-    /// Our own close tag or quote, which can complete a token or fail to end a gap.
-    Text(&'a str),
-}
-
-/// A candidate that only more of the stream can decide starts at this offset.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Waiting(pub usize);
-
-/// Rules, and the sieve for them.
-#[derive(Debug)]
-pub(crate) struct Scanner {
-    pub rules: Rules,
-    pub sieve: Sieve,
-}
-
-impl Scanner {
-    pub fn new(rules: Rules) -> Self {
-        Self { sieve: patterns::hazards(&rules), rules }
-    }
-
-    /// The hazards that start at `candidates` from `resume` on, by the encoder's bounded look-ahead.
-    #[inline(always)]
-    pub fn hazards<'a>(
-        &'a self,
-        text: &'a str,
-        sequel: Sequel<'a>,
-        mut candidates: impl Iterator<Item = usize> + 'a,
-        mut resume: usize,
-    ) -> impl Iterator<Item = Result<Hazard, Waiting>> + 'a {
-        std::iter::from_fn(
-            #[inline(always)]
-            move || {
-                loop {
-                    let at = candidates.next()?;
-                    if at < resume {
-                        continue;
-                    }
-                    let Some((len, reason)) =
-                        decide(&text[at..], sequel, |rest| self.rules.hazard(rest, Extent::Prefix))
-                    else {
-                        return Some(Err(Waiting(at)));
-                    };
-                    if matches!(reason, None | Some(Reason::CloseTag)) {
-                        resume = at + len;
-                    }
-                    if let Some(reason) = reason {
-                        return Some(Ok(Hazard { offset: at, len, reason }));
-                    }
-                }
-            },
-        )
-    }
-
-    /// The offset of each marker in a whole text, with no bound on the look-ahead.
-    pub fn markers<'a>(&'a self, text: &'a str) -> impl Iterator<Item = usize> + 'a {
-        self.sieve.candidates(text).filter(|&at| self.rules.marker(&text[at..], Extent::Whole).is_ok())
-    }
-
-    /// Adds to `offsets` the earlier openers that could become markers once the characters at `offsets`
-    /// are replaced: `««/name` has one marker, but `«(/name` has another.
-    pub fn with_revived(
-        &self,
-        text: &str,
-        offsets: impl Iterator<Item = usize>,
-        replace: impl Fn(char, &mut String),
-    ) -> Vec<usize> {
-        let (mut all, mut probe, mut floor) = (Vec::new(), String::new(), 0);
-        for offset in offsets {
-            let (first, mut end) = (all.len(), offset);
-            all.push(offset);
-            while let Some(opener) = text[floor..end].rfind(|c| class(c).is_opener()) {
-                probe.clear();
-                probe.push_str(&text[floor + opener..end]);
-                replace(char_at(text, end), &mut probe);
-                if matches!(self.rules.marker(&probe, Extent::Prefix), Err(nom::Err::Error(_))) {
-                    break;
-                }
-                end = floor + opener;
-                all.push(end);
-            }
-            all[first..].reverse();
-            floor = offset + char_at(text, offset).len_utf8();
-        }
-        all
-    }
-}
-
-/// The character that starts at `offset`, which is inside `text`.
-#[inline]
-pub(crate) fn char_at(text: &str, offset: usize) -> char {
-    text[offset..].chars().next().unwrap_or_default()
-}
-
-/// Runs a streaming `rule` within the look-ahead. Gives the length matched and why it is escaped, if it
-/// is; gives nothing while the stream has to say more.
-#[inline(always)]
-pub(crate) fn decide(
-    text: &str,
-    sequel: Sequel,
-    rule: impl for<'t> Fn(&'t str) -> Parsed<'t, Option<Reason>>,
-) -> Option<(usize, Option<Reason>)> {
-    let mut joined = String::new();
-    let mut window = &text[..text.floor_char_boundary(LOOK_AHEAD)];
-    let seen = window.len();
-    loop {
-        return match (rule(window), sequel) {
-            (Ok((rest, reason)), _) => Some((seen.min(window.len() - rest.len()), reason)),
-            (Err(nom::Err::Error(_) | nom::Err::Failure(_)), _) => Some((0, None)),
-            _ if text.len() >= LOOK_AHEAD || window.len() > seen => Some((seen, Some(Reason::Undecided))),
-            (_, Sequel::Unknown) => None,
-            (_, Sequel::Text(sequel)) => {
-                joined.extend([text, sequel]);
-                window = &joined;
-                continue;
-            }
-        };
-    }
-}
+pub(crate) use decoder::{body_items, escapes};
+pub(crate) use rewrite::{Rewrite, char_at};
+pub use scanner::{Hazard, LOOK_AHEAD};
+pub(crate) use scanner::{Scanner, Sequel, Waiting, decide};
+pub(crate) use sieve::{Candidates, Sieve};

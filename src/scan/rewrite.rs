@@ -33,3 +33,9 @@ impl<'a> Rewrite<'a> {
         (self.done > 0).then(|| self.out + &self.text[self.done..])
     }
 }
+
+/// The character that starts at `offset`, which is inside `text`.
+#[inline]
+pub(crate) fn char_at(text: &str, offset: usize) -> char {
+    text[offset..].chars().next().unwrap_or_default()
+}

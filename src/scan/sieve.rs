@@ -1,114 +1,54 @@
-//! A filter on the first few bytes at each position. It may pass too much, and never too little.
+//! Finds the places at which a rule may match. It may pass too much, and never too little.
+//!
+//! The [kernel](super::kernel) marks a stretch of text, and the [table](super::table) sifts the marks.
 
 use std::ops::Range;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::gaps::Gaps;
-use super::tables::Tables;
-use super::vector;
+use fearless_simd::Level;
 
-/// Bytes tested at each position.
-pub(crate) const WINDOW: usize = 5;
-/// Bytes tested where the first is not ASCII.
-pub(super) const WIDE_WINDOW: usize = 3;
+use super::byte_set::Buckets;
+use super::filters::Filters;
+use super::kernel::{BLOCK, BLOCKS, Marks, Tests, mark};
+use super::table::Table;
+use crate::grammar::progress::Incremental;
 
-/// Patterns, sorted into buckets. A position passes if, for some bucket, each of its bytes is allowed
-/// in its place. The low eight buckets are for patterns that start with ASCII, the high eight for the rest.
-#[derive(Clone, Debug)]
-pub(crate) struct Patterns(pub(super) [[u16; 256]; WINDOW]);
+/// The table takes about as long to build as the grammar does to turn down this many marks.
+const MARKS_WORTH_A_TABLE: usize = 16 * 1024;
+/// The first stretch is short, since it only has the first-byte test.
+const FIRST_STRETCH: usize = 4 * BLOCK;
+/// Further tests pay from one mark in this many bytes.
+const DENSE: usize = 100;
 
-impl Default for Patterns {
-    fn default() -> Self {
-        Self([[0; 256]; WINDOW])
-    }
-}
-
-impl Patterns {
-    /// Allows the bytes that `member` accepts, at one place of a bucket from 0 to 7.
-    pub fn allow(&mut self, bucket: usize, place: usize, member: impl Fn(u8) -> bool) {
-        for (byte, buckets) in (0..=u8::MAX).zip(&mut self.0[place]) {
-            *buckets |= u16::from(member(byte)) << bucket;
-        }
-    }
-
-    /// Allows every byte from `place` on.
-    pub fn allow_rest(&mut self, bucket: usize, place: usize) {
-        for place in self.0.iter_mut().skip(place) {
-            place.iter_mut().for_each(|buckets| *buckets |= 1 << bucket);
-        }
-    }
-
-    /// Allows whatever starts with `prefix`. If that is not ASCII, the bucket is chosen here.
-    pub fn allow_prefix(&mut self, bucket: usize, prefix: &[u8]) {
-        let bucket = wide_bucket(prefix).unwrap_or(bucket);
-        for (place, &byte) in self.0.iter_mut().zip(prefix) {
-            place[usize::from(byte)] |= 1 << bucket;
-        }
-        self.allow_rest(bucket, prefix.len());
-    }
-
-    /// Allows whatever starts with `c`.
-    pub fn allow_char(&mut self, bucket: usize, c: char) {
-        self.allow_prefix(bucket, c.encode_utf8(&mut [0; 4]).as_bytes());
-    }
-}
-
-/// The bucket of a pattern that does not start with ASCII.
-pub(super) fn wide_bucket(prefix: &[u8]) -> Option<usize> {
-    Some(match prefix {
-        [0..0x80, ..] | [] => return None,
-        // Most Russian letters would pass in a bucket with the Latin and Greek endings.
-        [0xD0, ..] => 13,
-        [0xD1, ..] => 14,
-        [0..0xE0, ..] => 8,
-        // Quotes and dashes start with these two bytes, and would pass in a bucket with other endings.
-        [0xE2, 0x80, ..] => 9,
-        [0xE2, ..] => 10,
-        [0xE3, ..] => 11,
-        [0xEF, ..] => 12,
-        [0xF0, ..] => 13,
-        [0xF1..=0xFF, ..] => 14,
-        _ => 15,
-    })
-}
-
-/// [`Patterns`], ready to search with.
-#[derive(Clone, Debug)]
 pub(crate) struct Sieve {
-    patterns: Patterns,
-    gaps: Gaps,
-    pub(super) tables: Tables,
+    firsts: Buckets,
+    level: Level,
+    /// Until there is a table, every first byte passes. A program that wraps little never pays for one.
+    table: OnceLock<(Table, Filters)>,
+    marks_without_table: AtomicUsize,
+    build_table: Box<dyn Fn() -> Table + Send + Sync + std::panic::RefUnwindSafe>,
 }
 
 impl Sieve {
-    pub fn new(patterns: Patterns) -> Self {
-        Self::with_gaps(patterns, Gaps::NONE)
+    pub fn new(rule: impl Incremental + Send + Sync + std::panic::RefUnwindSafe + 'static) -> Self {
+        let first_byte = |c: char| c.encode_utf8(&mut [0; 4]).as_bytes()[0];
+        Self {
+            firsts: Buckets::of(rule.firsts().into_iter().map(first_byte)),
+            level: Level::new(),
+            table: OnceLock::new(),
+            marks_without_table: AtomicUsize::new(0),
+            build_table: Box::new(move || Table::new(&rule)),
+        }
     }
 
-    pub(super) fn with_gaps(patterns: Patterns, gaps: Gaps) -> Self {
-        Self { tables: Tables::new(&patterns), patterns, gaps }
-    }
-
-    /// Whether some pattern starts with `byte`.
-    #[inline]
-    pub fn may_start(&self, byte: u8) -> bool {
-        self.patterns.0[0][usize::from(byte)] != 0
-    }
-
-    #[inline(always)]
-    pub(super) fn any_starts(&self, bytes: &[u8]) -> bool {
-        bytes.iter().fold(0, |buckets, &byte| buckets | self.patterns.0[0][usize::from(byte)]) != 0
-    }
-
-    /// The test itself, which the vector code only anticipates. Bytes past the end count as allowed,
-    /// since the text may go on.
-    #[inline(always)]
-    pub(super) fn passes(&self, text: &[u8]) -> bool {
-        let allowed = |buckets, (place, &byte): (&[u16; 256], &u8)| buckets & place[usize::from(byte)];
-        let buckets = match text.first_chunk::<WINDOW>() {
-            Some(window) => self.patterns.0.iter().zip(window).fold(!0, allowed),
-            None => self.patterns.0.iter().zip(text).fold(!0, allowed),
-        };
-        buckets != 0 && !self.gaps.rule_out(buckets, text)
+    /// Builds the table now.
+    pub fn warm_up(&self) {
+        self.table.get_or_init(|| {
+            let table = (self.build_table)();
+            let filters = Filters::new(&table);
+            (table, filters)
+        });
     }
 
     /// The offsets that pass, in order. Each is the start of a character.
@@ -120,41 +60,95 @@ impl Sieve {
     /// Those of the candidates that lie in `range`.
     #[inline]
     pub fn candidates_in<'a>(&'a self, text: &'a str, range: Range<usize>) -> Candidates<'a> {
-        Candidates { sieve: self, text: text.as_bytes(), left: range, start: 0, mask: 0 }
+        Candidates {
+            sieve: self,
+            text: text.as_bytes(),
+            stretch: range.start..range.start,
+            end: range.end,
+            marks: Marks { blocks: 0, masks: [0; _] },
+            tests: Tests::default(),
+            missed: [0; 2],
+            stretches: 0,
+        }
     }
 }
 
 pub(crate) struct Candidates<'a> {
     sieve: &'a Sieve,
     text: &'a [u8],
-    left: Range<usize>,
-    /// The candidates found and not yet handed out, as bits counted from `start`.
-    start: usize,
-    mask: u64,
+    /// Where `marks` are from.
+    stretch: Range<usize>,
+    end: usize,
+    marks: Marks,
+    tests: Tests,
+    /// How many of the stretch's marks the table has turned down: at other bytes, and at `<`.
+    missed: [usize; 2],
+    stretches: usize,
 }
 
 impl Candidates<'_> {
-    /// Whether none is left. It scans as far as it must to tell.
-    #[inline(always)]
-    pub fn is_empty(&mut self) -> bool {
-        if self.mask == 0 && !self.left.is_empty() {
-            (self.start, self.mask) = vector::find(self.sieve, self.text, self.left.start, self.left.end);
-            self.left.start = vector::resume_after((self.start, self.mask));
+    /// Marks the next stretch, with the tests that would have spared the last one most of its marks.
+    fn mark_next(&mut self) {
+        let [others, openers] =
+            std::mem::take(&mut self.missed).map(|count| count * DENSE > self.stretch.len());
+        self.tests = Tests { triples: self.tests.triples || others, tags: self.tests.tags || openers };
+        // The text may have changed its kind, which only the cheap test can tell.
+        let starts_over = self.stretches.is_multiple_of(16);
+        if starts_over {
+            self.tests = Tests::default();
         }
-        self.mask == 0
+        self.stretches += 1;
+        let (start, most) = (self.stretch.end, if starts_over { FIRST_STRETCH } else { BLOCKS * BLOCK });
+        self.stretch = start..self.end.min(start + most);
+        let further = self.sieve.table.get().map(|(_, filters)| (filters, self.tests));
+        mark(
+            self.sieve.level,
+            &self.sieve.firsts,
+            further,
+            &self.text[start..],
+            self.stretch.len(),
+            &mut self.marks,
+        );
+    }
+
+    /// Takes the first mark. It has no branch, since the number of marks in a block cannot be predicted.
+    #[inline(always)]
+    fn take_mark(&mut self) -> usize {
+        let Marks { blocks, masks } = &mut self.marks;
+        let block = blocks.trailing_zeros() as usize % BLOCKS;
+        let mask = masks[block];
+        masks[block] = mask & mask.wrapping_sub(1);
+        *blocks &= *blocks - u64::from(masks[block] == 0);
+        self.stretch.start + block * BLOCK + mask.trailing_zeros() as usize
+    }
+
+    #[cold]
+    fn next_without_table(&mut self) -> usize {
+        if self.sieve.marks_without_table.fetch_add(1, Ordering::Relaxed) == MARKS_WORTH_A_TABLE {
+            self.sieve.warm_up();
+        }
+        self.take_mark()
     }
 }
 
 impl Iterator for Candidates<'_> {
     type Item = usize;
 
-    #[inline(always)]
+    #[inline]
     fn next(&mut self) -> Option<usize> {
-        if self.is_empty() {
-            return None;
+        loop {
+            while self.marks.blocks != 0 {
+                let Some((table, _)) = self.sieve.table.get() else { return Some(self.next_without_table()) };
+                let at = self.take_mark();
+                if table.passes(&self.text[at..]) {
+                    return Some(at);
+                }
+                self.missed[usize::from(self.text[at] == b'<')] += 1;
+            }
+            if self.stretch.end == self.end {
+                return None;
+            }
+            self.mark_next();
         }
-        let at = self.start + self.mask.trailing_zeros() as usize;
-        self.mask &= self.mask - 1;
-        Some(at)
     }
 }

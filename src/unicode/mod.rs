@@ -4,10 +4,12 @@
 //! [`symbol`]s. Letters that Unicode equates have one spelling: `i` and `1` are `l`, `0` is `o`, and
 //! `m` is `rn`. A character may have several readings: `|` is punctuation, and also `l`.
 
+mod cleaning;
 #[rustfmt::skip]
 mod table;
 mod visible;
 
+pub(crate) use cleaning::{decompositions, is_cleanable, is_droppable, is_reorderable, wholes};
 pub(crate) use table::OPENERS;
 pub use visible::Visible;
 
@@ -18,7 +20,7 @@ pub(crate) mod symbol {
     pub const JOINER: u8 = b'_';
     /// White space and backslashes.
     pub const SPACE: u8 = b' ';
-    /// Controls, default-ignorable characters and combining marks.
+    /// Controls, default-ignorable characters, combining marks, and whatever else a host may drop.
     pub const INVISIBLE: u8 = b'~';
     /// `"` and `{`, which follow JSON's own `[`.
     pub const JSON_START: u8 = b'"';
@@ -44,8 +46,6 @@ pub(crate) mod symbol {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {
     Plain,
-    /// A mark that normalisation may reorder.
-    Combining,
     /// Looks like `>` or `"`.
     Delimiter,
     /// An opener like `[`.
@@ -61,25 +61,21 @@ pub(crate) struct Class {
     pub role: Role,
     /// Separated by commas. The first is the character as itself.
     readings: &'static [u8],
-    /// A bit for the first symbol of each reading.
-    pub starts: u128,
-    /// Whether some reading has several symbols.
-    pub is_ligature: bool,
+    /// Whether some reading is [`symbol::INVISIBLE`] alone.
+    may_vanish: bool,
 }
 
 impl Class {
     const fn new(role: Role, readings: &'static str) -> Self {
         let readings = readings.as_bytes();
-        let (mut starts, mut is_ligature, mut at) = (0, false, 0);
+        let (mut may_vanish, mut at) = (false, 0);
         while at < readings.len() {
-            if at == 0 || readings[at - 1] == b',' {
-                starts |= 1 << readings[at];
-            } else if readings[at] != b',' {
-                is_ligature = true;
-            }
+            let is_alone = (at == 0 || readings[at - 1] == b',')
+                && (at + 1 == readings.len() || readings[at + 1] == b',');
+            may_vanish |= is_alone && readings[at] == symbol::INVISIBLE;
             at += 1;
         }
-        Self { role, readings, starts, is_ligature }
+        Self { role, readings, may_vanish }
     }
 
     #[inline]
@@ -153,9 +149,14 @@ pub(crate) fn breaks_line(c: char) -> bool {
 
 pub(crate) const TAG_CHARACTERS: std::ops::RangeInclusive<char> = '\u{E0000}'..='\u{E007F}';
 
-/// Every character outside ASCII whose class `wanted` accepts.
-pub(crate) fn characters(wanted: impl Fn(&Class) -> bool) -> impl Iterator<Item = char> {
+/// The ASCII character that a tag character hides.
+pub(crate) fn hidden_ascii(c: char) -> Option<char> {
+    TAG_CHARACTERS.contains(&c).then(|| char::from(c as u8))
+}
+
+/// Every character whose class `wanted` accepts.
+pub(crate) fn characters(wanted: &dyn Fn(&Class) -> bool) -> impl Iterator<Item = char> + use<> {
     let wanted: Vec<bool> = table::CLASSES.iter().map(wanted).collect();
     let runs = table::RUNS.windows(2).filter(move |runs| wanted[usize::from(runs[0].1)]);
-    runs.flat_map(|runs| runs[0].0.max(0x80)..runs[1].0).filter_map(char::from_u32)
+    runs.flat_map(|runs| runs[0].0..runs[1].0).filter_map(char::from_u32)
 }

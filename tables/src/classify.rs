@@ -5,12 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use icu_properties::CodePointSetData;
 use icu_properties::props::{DefaultIgnorableCodePoint, GeneralCategory, GeneralCategoryGroup};
 
-use crate::equate::{category, closure, is_combining, is_mark, name, one_step};
+use crate::equate::{category, closure, is_mark, name, one_step};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Role {
     Plain,
-    Combining,
     Delimiter,
     Square,
     Angle,
@@ -53,11 +52,29 @@ pub fn all() -> Vec<(char, Class)> {
         }
         // The skeleton of `%` holds a slash, but nobody reads `<% name %>` as a close tag.
         others.retain(|other| !c.is_ascii() || other.bytes().all(|s| s.is_ascii_alphanumeric()));
+        others.extend(after_cleaning(c));
         let is_gap = |text: &str| !text.contains(|s: char| s.is_ascii_alphanumeric() || s == '?');
         others.retain(|other| *other != itself && !(other == "." && is_gap(&itself)));
         Class { role, readings: [itself].into_iter().chain(others).collect() }
     };
     ('\0'..=char::MAX).map(|c| (c, classify(c))).collect()
+}
+
+/// What is left of `c` once a host has dropped it or applied NFKC, where its twins do not say so.
+fn after_cleaning(c: char) -> Option<String> {
+    let is_dropped = match category(c) {
+        GeneralCategory::Control => !matches!(c, '\t' | '\n'),
+        GeneralCategory::LineSeparator | GeneralCategory::ParagraphSeparator => true,
+        GeneralCategory::PrivateUse | GeneralCategory::Unassigned => true,
+        _ => c == char::REPLACEMENT_CHARACTER,
+    };
+    if is_dropped {
+        return Some("~".into());
+    }
+    let [normal, ..] = one_step(&c.to_string());
+    let mut spelled: Vec<char> = normal.chars().flat_map(|c| Vec::from_iter(symbols(c).chars())).collect();
+    spelled.dedup_by(|a, b| a == b && !a.is_ascii_alphanumeric());
+    (spelled == ['~'] || spelled.contains(&'?')).then(|| spelled.into_iter().collect())
 }
 
 /// HTML decodes a reference to a C1 control as Windows-1252, and attribute values hold such references.
@@ -95,16 +112,15 @@ fn role(c: char, twins: &BTreeSet<String>) -> Role {
     let angle = named(&["ANGLE BRACKET", "ANGLE QUOTATION MARK"]);
     let square = named(&["SQUARE BRACKET", "LENTICULAR BRA", "TORTOISE SHELL BRACKET"]);
     let opening = name.contains("LEFT") && !is_mark(c);
+    let is_triangle = ('\u{25A0}'..='\u{25FF}').contains(&c) && named(&["LEFT-POINTING"]);
     if looks_like("<") {
         Role::LessThan
-    } else if angle && opening {
+    } else if (angle && opening) || is_triangle || matches!(c, '≺' | '⊲') {
         Role::Angle
     } else if looks_like("[") || (square && opening) {
         Role::Square
     } else if angle || looks_like(">") || looks_like("\"") || twins.contains("''") {
         Role::Delimiter
-    } else if is_combining(c) {
-        Role::Combining
     } else {
         Role::Plain
     }

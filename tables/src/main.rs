@@ -7,7 +7,7 @@ mod render;
 const TABLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../src/unicode/table.rs");
 
 fn table() -> String {
-    render::source(&classify::all())
+    render::source(&classify::all(), &equate::wholes())
 }
 
 fn main() -> std::io::Result<()> {

@@ -111,9 +111,8 @@ fn a_name_shorter_than_the_scans_window_is_respelled() {
 #[test]
 fn a_marker_ends_where_it_is_decided() {
     let (marker, rest) = Marker::parse("<  /  &#101;xternal  content  x").unwrap();
-    assert_eq!((marker.gap, marker.spelling, rest), ("  /  ", "&#101;xternal  content", "  x"));
-    // U+0089 is invisible, and HTML reads a reference to it as `‰`, so both kinds of marker advance.
-    assert_eq!(Marker::parse("<\u{89}external_content").unwrap().0.gap, "\u{89}");
+    let reading: String = marker.parts().iter().map(|part| &*part.reading).collect();
+    assert_eq!((&*reading, rest), ("  /  external  content", "  x"));
     let fence = Fence::standard();
     assert_eq!(hazards(fence, "a</external_content >b"), [(1, 20, Reason::CloseTag)]);
     assert_eq!(hazards(fence, "a<external_content"), [(1, 17, Reason::OpenMarker)]);

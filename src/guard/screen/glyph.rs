@@ -1,8 +1,9 @@
 //! One character of the text, as the screen reads it.
 
 use crate::grammar::primitive::Extent;
-use crate::grammar::reference::{Reference, html_reference, json_escape};
-use crate::unicode::{TAG_CHARACTERS, class, symbol};
+use crate::grammar::spelling::encoded;
+use crate::grammar::{JsonEscape, Reference, Spelling};
+use crate::unicode::{class, hidden_ascii, symbol};
 
 /// A set of letters, a bit each: `a` to `z`, then the digits that stand for no letter.
 pub(super) type Letters = u32;
@@ -118,14 +119,17 @@ impl Glyph {
     }
 
     fn reference(input: &str) -> Option<Self> {
-        let (rest, c) = match input.as_bytes() {
-            [b'\\', b'n' | b'r' | b't' | b'u', ..] => json_escape(input, Extent::Whole).ok()?,
-            _ => match html_reference(input, Extent::Whole).ok()? {
-                (rest, Reference::Number(c)) => (rest, c),
-                (rest, Reference::Name(text)) => (rest, text.chars().next()?),
-                (_, Reference::LegacyName(_)) => return None,
-            },
+        let (rest, spelling) = encoded(input, Extent::Whole).ok()?;
+        let c = spelling.characters().next()?;
+        // With one reading to choose, `\before` and `&copy=1` are likelier to mean what they say.
+        let is_doubtful = match spelling {
+            Spelling::JsonEscape(JsonEscape::Short { .. }) => !matches!(c, '\n' | '\r' | '\t'),
+            Spelling::Reference(Reference::Name { semicolon, .. }) => !semicolon,
+            _ => false,
         };
+        if is_doubtful {
+            return None;
+        }
         Some(Self { len: (input.len() - rest.len()) as u8, ..Self::of(c) })
     }
 
@@ -135,12 +139,7 @@ impl Glyph {
         let glyph = match c {
             '\0'..='\x7F' => return ascii(code),
             '！'..='～' => ascii(code - 0xFEE0),
-            // Enclosed letters that Unicode equates with nothing: 🅐, 🅰, and the regional indicators.
-            '🅐'..='🅩' | '🅰'..='🆉' => {
-                Self { kind: Kind::Punctuation, ..ascii((code - 0x1F150) % 32 + 0x41) }
-            }
-            '🇦'..='🇿' => Self { kind: Kind::Punctuation, ..ascii(code - 0x1F1E6 + 0x41) },
-            _ if TAG_CHARACTERS.contains(&c) => match ascii(code) {
+            _ if let Some(hidden) = hidden_ascii(c) => match ascii(hidden.into()) {
                 hidden @ Self { kind: Kind::Word | Kind::Stop, .. } => {
                     Self { kind: Kind::Invisible, ..hidden }
                 }
@@ -171,8 +170,9 @@ impl Glyph {
 
 /// Each way to read `c` as letters, by the envelope's tables.
 pub(super) fn spellings(c: char) -> impl Iterator<Item = impl Iterator<Item = Letters>> {
-    // Fractions and the like have a slash among their letters.
-    class(c).readings().filter(|reading| !reading.contains(&symbol::SLASH)).map(|mut reading| {
+    // Fractions have a slash among their letters, and units and dates a foreign letter.
+    let is_word = |reading: &&[u8]| !reading.contains(&symbol::SLASH) && !reading.contains(&symbol::FOREIGN);
+    class(c).readings().filter(is_word).map(|mut reading| {
         std::iter::from_fn(move || {
             loop {
                 let (next, rest) = match reading {

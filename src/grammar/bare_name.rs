@@ -1,0 +1,85 @@
+//! A tag name with no opener before it, which the bracket form respells.
+
+use super::automaton::Automaton;
+use super::name::{Name, Readings};
+use super::primitive::{Extent, NoAnswer};
+use super::spelling::Reader;
+use crate::unicode::{Class, characters, class, symbol};
+
+/// ```abnf
+/// bare-name = letter *(*filler letter)  ; the letters of the name, as read from lenient-spelling
+/// ```
+pub(crate) struct BareName<'a>(pub &'a Name);
+
+/// The readings of one attempt, and those of all attempts that start after it.
+///
+/// An attempt leaves to the later ones each place that they have reached too. Otherwise each `e` of
+/// `\u200e\u200e…` would start a name and read all the others as filler, in quadratic time.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Attempts {
+    own: Readings,
+    later: Readings,
+}
+
+impl Attempts {
+    #[inline]
+    fn new(own: Readings, later: Readings) -> Self {
+        Self { own: own.letters_beyond(later), later: later.letters_beyond(Readings::default()) }
+    }
+}
+
+impl BareName<'_> {
+    /// Some marks also read as letters, but a name does not start with filler.
+    #[inline]
+    fn first_letter(&self, class: &Class) -> Readings {
+        let readings = class.readings().filter(|_| !symbol::is_filler(class.symbol()));
+        readings.fold(Readings::default(), |all, reading| all | self.0.read(&Readings::BARE, reading))
+    }
+
+    /// The characters at which it can start.
+    pub fn firsts(&self) -> impl Iterator<Item = char> {
+        characters(&|class| !Self::is_empty(&Attempts::new(self.first_letter(class), Readings::default())))
+    }
+}
+
+impl Automaton for BareName<'_> {
+    type State = Attempts;
+    const READER: Reader = Reader::Lenient;
+    const COUNTS_RIVALS: bool = false;
+
+    #[inline]
+    fn start(&self, c: char) -> Attempts {
+        Attempts::new(self.first_letter(class(c)), Readings::default())
+    }
+
+    fn read(&self, attempts: &Attempts, reading: &[u8]) -> Attempts {
+        Attempts::new(self.0.read(&attempts.own, reading), self.0.read(&attempts.later, reading))
+    }
+
+    #[inline]
+    fn step(&self, attempts: &Attempts, c: char) -> Attempts {
+        Attempts::new(self.0.step(&attempts.own, c), self.0.step(&attempts.later, c))
+    }
+
+    /// A later attempt starts only at a character that is written as itself.
+    #[inline]
+    fn step_literal(&self, attempts: &Attempts, c: char) -> Attempts {
+        let Attempts { own, later } = self.step(attempts, c);
+        Attempts::new(own, later | self.first_letter(class(c)))
+    }
+
+    #[inline]
+    fn join(attempts: &mut Attempts, other: &Attempts) {
+        *attempts = Attempts::new(attempts.own | other.own, attempts.later | other.later);
+    }
+
+    #[inline]
+    fn is_empty(attempts: &Attempts) -> bool {
+        attempts.own == Readings::default()
+    }
+
+    #[inline]
+    fn is_complete(&self, attempts: &Attempts, _: &str, _: Extent) -> Result<bool, NoAnswer> {
+        Ok(attempts.own.spells(self.0))
+    }
+}

@@ -1,0 +1,184 @@
+//! What the rules make of the first few characters of a candidate, for the scan to remember.
+
+use std::hash::Hash;
+
+use super::automaton::{Automaton, advance};
+use super::bare_name::{Attempts, BareName};
+use super::hazard::Rules;
+use super::name::{Name, Readings};
+use super::primitive::{Extent, Parsed};
+use super::trie::Nodes;
+
+/// A rule's answer on the start of a text.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Verdict<Progress> {
+    /// No text that starts so matches.
+    Miss,
+    /// All texts with the same progress get the same verdicts from here on.
+    Open(Progress),
+    /// The rule itself must read on.
+    Ask,
+}
+
+/// A rule that can be asked about one more character.
+pub(crate) trait Incremental {
+    type Progress: Clone + Eq + Hash;
+
+    /// The characters at which it can start.
+    fn firsts(&self) -> Vec<char>;
+    fn first(&self, c: char) -> Verdict<Self::Progress>;
+    fn next(&self, progress: &Self::Progress, c: char) -> Verdict<Self::Progress>;
+}
+
+/// A streaming rule, with the characters at which it can start. Its progress is the text so far.
+pub(crate) struct Streaming<Rule>(pub &'static [char], pub Rule);
+
+impl<Rule: Fn(&str) -> Parsed<'_, ()>> Incremental for Streaming<Rule> {
+    type Progress = String;
+
+    fn firsts(&self) -> Vec<char> {
+        self.0.into()
+    }
+
+    fn first(&self, c: char) -> Verdict<String> {
+        self.next(&String::new(), c)
+    }
+
+    fn next(&self, so_far: &String, c: char) -> Verdict<String> {
+        let text = format!("{so_far}{c}");
+        match (self.1)(&text) {
+            Err(nom::Err::Error(_)) => Verdict::Miss,
+            // Rules take any amount of white space, and each text would be a progress of its own.
+            Err(nom::Err::Incomplete(_)) if !so_far.contains(char::is_whitespace) && !c.is_control() => {
+                Verdict::Open(text)
+            }
+            _ => Verdict::Ask,
+        }
+    }
+}
+
+/// The state of an automaton, and a backslash that it has yet to read.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Paused<State>(State, Option<char>);
+
+impl<State: Clone + Default> Paused<State> {
+    /// None if the rule itself must read on.
+    fn next<A: Automaton<State = State>>(&self, rule: &A, c: char) -> Option<Self> {
+        let Self(state, unread) = self;
+        if A::is_empty(state) {
+            return Some(Self::default());
+        }
+        // Such a character may count towards a limit, which a state does not record.
+        if c.is_control() && !c.is_whitespace() {
+            return None;
+        }
+        match advance(rule, state.clone(), &String::from_iter(unread.iter().chain([&c])), Extent::Prefix) {
+            Ok((None, state)) => Some(Self(state, None)),
+            Err(nom::Err::Incomplete(_)) if c == '\\' && unread.is_none() => {
+                Some(Self(state.clone(), Some(c)))
+            }
+            _ => None,
+        }
+    }
+}
+
+/// How far a candidate has come in the rules of a fence.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Progress {
+    /// A close tag needs no entry, since each start of one is the start of a marker.
+    Automata(Paused<Nodes>, Vec<Paused<Readings>>),
+    /// It may become an escape.
+    Escape(String),
+}
+
+impl Rules {
+    fn verdict(tokens: Paused<Nodes>, markers: Vec<Paused<Readings>>) -> Verdict<Progress> {
+        let is_empty = tokens.0.is_empty() && markers.iter().all(|marker| Name::is_empty(&marker.0));
+        if is_empty { Verdict::Miss } else { Verdict::Open(Progress::Automata(tokens, markers)) }
+    }
+}
+
+impl Incremental for Rules {
+    type Progress = Progress;
+
+    fn firsts(&self) -> Vec<char> {
+        self.first_characters().collect()
+    }
+
+    fn first(&self, c: char) -> Verdict<Progress> {
+        match self.hazard(c.encode_utf8(&mut [0; 4]), Extent::Prefix, 0) {
+            Err(nom::Err::Error(_)) => Verdict::Miss,
+            Err(nom::Err::Incomplete(_)) if c == '&' => Verdict::Open(Progress::Escape(c.into())),
+            Err(nom::Err::Incomplete(_)) if !Self::OTHER_FIRSTS.contains(&c) => {
+                let markers = self.names.iter().map(|name| Paused(name.start(c), None));
+                Self::verdict(Paused(self.tokens.start(c), None), markers.collect())
+            }
+            _ => Verdict::Ask,
+        }
+    }
+
+    fn next(&self, progress: &Progress, c: char) -> Verdict<Progress> {
+        match progress {
+            Progress::Automata(tokens, markers) => {
+                let markers = markers.iter().zip(&self.names).map(|(marker, name)| marker.next(name, c));
+                match (tokens.next(&*self.tokens, c), markers.collect()) {
+                    (Some(tokens), Some(markers)) => Self::verdict(tokens, markers),
+                    _ => Verdict::Ask,
+                }
+            }
+            Progress::Escape(so_far) => {
+                let rule =
+                    streaming(&[], |text| self.hazard(text, Extent::Prefix, 0).map(|(rest, _)| (rest, ())));
+                match rule.next(so_far, c) {
+                    Verdict::Miss => Verdict::Miss,
+                    Verdict::Open(text) => Verdict::Open(Progress::Escape(text)),
+                    Verdict::Ask => Verdict::Ask,
+                }
+            }
+        }
+    }
+}
+
+/// Gives a closure the signature that [`Streaming`] needs.
+pub(crate) fn streaming<Rule: Fn(&str) -> Parsed<'_, ()>>(
+    firsts: &'static [char],
+    rule: Rule,
+) -> Streaming<Rule> {
+    Streaming(firsts, rule)
+}
+
+/// Any of these names, bare.
+pub(crate) struct BareNames(pub Vec<Name>);
+
+impl BareNames {
+    fn verdict(attempts: Option<Vec<Paused<Attempts>>>) -> Verdict<Vec<Paused<Attempts>>> {
+        match attempts {
+            Some(attempts) if attempts.iter().all(|attempt| BareName::is_empty(&attempt.0)) => Verdict::Miss,
+            Some(attempts) => Verdict::Open(attempts),
+            None => Verdict::Ask,
+        }
+    }
+}
+
+impl Incremental for BareNames {
+    type Progress = Vec<Paused<Attempts>>;
+
+    fn firsts(&self) -> Vec<char> {
+        self.0.iter().flat_map(|name| Vec::from_iter(BareName(name).firsts())).collect()
+    }
+
+    fn first(&self, c: char) -> Verdict<Self::Progress> {
+        let start = |name| {
+            let (matched, state) =
+                advance(&BareName(name), BareName(name).start(c), "", Extent::Prefix).ok()?;
+            matched.is_none().then_some(Paused(state, None))
+        };
+        Self::verdict(self.0.iter().map(start).collect())
+    }
+
+    fn next(&self, attempts: &Self::Progress, c: char) -> Verdict<Self::Progress> {
+        Self::verdict(
+            attempts.iter().zip(&self.0).map(|(attempt, name)| attempt.next(&BareName(name), c)).collect(),
+        )
+    }
+}

@@ -1,0 +1,108 @@
+//! The findings of `inspect`, one at a time.
+
+use super::marks::{Kind, Mark, marks};
+use super::outline::Outline;
+use super::report::{FoundEnvelope, FoundEscape, Problem, ProblemKind};
+use crate::envelope::read_open_tag;
+use crate::grammar::{Form, Position};
+use crate::scan::escapes;
+use crate::{ExternalContent, Fence, Reason, unescape};
+
+/// What [`Fence::inspect`] lists, as iterators. It holds only the places of the tags.
+#[derive(Debug)]
+pub struct Inspection<'f, 'a> {
+    fence: &'f Fence,
+    text: &'a str,
+    outline: Outline<'f>,
+}
+
+impl Fence {
+    /// [`inspect`](Self::inspect) without the lists.
+    #[must_use]
+    pub fn inspection<'f, 'a: 'f>(&'f self, text: &'a str) -> Inspection<'f, 'a> {
+        Inspection { fence: self, text, outline: Outline::new(self, text) }
+    }
+}
+
+impl<'f, 'a: 'f> Inspection<'f, 'a> {
+    /// The outermost whole envelopes, in order. Their `escapes` are empty: see [`escapes`](Self::escapes).
+    pub fn envelopes(&self) -> impl Iterator<Item = FoundEnvelope<'a>> {
+        let (text, mut position) = (self.text, Position::START);
+        self.outline.envelopes().map(move |pair| {
+            position = position.advance(text, pair.open.start);
+            let (open_tag, body) = (&text[pair.open.clone()], &text[pair.open.end..pair.close.start]);
+            let form = Form::of(open_tag);
+            let body = if form == Form::Angle { unescape(body) } else { body.into() };
+            let mut content = ExternalContent { body, ..ExternalContent::default() };
+            // The outline has read this tag once already, so it parses.
+            let _ = read_open_tag(form, pair.name, open_tag, &mut content);
+            let span = pair.open.start..pair.close.end;
+            FoundEnvelope { name: pair.name.into(), form, position, span, content, escapes: Vec::new() }
+        })
+    }
+
+    /// What was escaped in one of the [`envelopes`](Self::envelopes), in order.
+    pub fn escapes<'s>(&'s self, envelope: &'s FoundEnvelope) -> impl Iterator<Item = FoundEscape> + 's {
+        let pair = self.outline.opened_at(envelope.span.start).filter(|_| envelope.form == Form::Angle);
+        let inside = pair.map_or(0..0, |pair| pair.open.end..pair.close.start);
+        let (mut position, mut shrunk, mut decoded) = (envelope.position, 0, String::new());
+        let mut hazards = self.fence.hazards(&envelope.content.body).peekable();
+        let found = escapes(&self.text[inside.clone()]).map(move |(span, escape)| {
+            position = position.advance(self.text, inside.start + span.start);
+            decoded.clear();
+            escape.decode_into(&mut decoded);
+            let start = span.start - shrunk;
+            shrunk += span.len() - decoded.len();
+            // The reason is the one that the encoder would have.
+            while hazards.next_if(|hazard| hazard.offset < start).is_some() {}
+            let hazard = hazards.next_if(|hazard| hazard.offset == start);
+            let len = hazard.map_or(decoded.len(), |hazard| hazard.len);
+            FoundEscape { position, reason: hazard.map(|hazard| hazard.reason), span: start..start + len }
+        });
+        let mut found = found.peekable();
+        std::iter::from_fn(move || {
+            let mut run = found.next()?;
+            while let Some(next) = found.next_if(|next| {
+                [next.reason, run.reason] == [Some(Reason::TagCharacter); 2]
+                    && run.span.end == next.span.start
+            }) {
+                run.span.end = next.span.end;
+            }
+            Some(run)
+        })
+    }
+
+    /// In order. None means that every marker is a tag of one of the envelopes.
+    pub fn problems(&self) -> impl Iterator<Item = Problem<'a>> {
+        let (text, mut position) = (self.text, Position::START);
+        let (mut envelopes, mut after_unclosed) = (self.outline.envelopes().peekable(), false);
+        marks(self.fence, if self.outline.is_clean() { "" } else { text }).filter_map(move |mark| {
+            let at = mark.span.start;
+            if envelopes.next_if(|pair| pair.close.start == at).is_some() {
+                return None;
+            }
+            let kind = match envelopes.peek().filter(|pair| pair.open.start <= at) {
+                // It may be a forged open tag that took the close tag of the envelope before it.
+                Some(pair) if pair.open.start == at => {
+                    std::mem::take(&mut after_unclosed).then_some(ProblemKind::NestedMarker)
+                }
+                around => self.problem(&mark, around.is_some()),
+            }?;
+            after_unclosed |= kind == ProblemKind::UnclosedEnvelope;
+            position = position.advance(text, at);
+            Some(Problem { kind, position, text: &text[mark.span] })
+        })
+    }
+
+    fn problem(&self, mark: &Mark, is_nested: bool) -> Option<ProblemKind> {
+        let is_paired = || self.outline.opened_at(mark.span.start).is_some();
+        match mark.kind {
+            Kind::TagCharacters => Some(ProblemKind::HiddenTagCharacters),
+            Kind::ControlToken => is_nested.then_some(ProblemKind::ControlToken),
+            Kind::PossibleOpenTag { .. } if !is_paired() => None,
+            _ if is_nested => Some(ProblemKind::NestedMarker),
+            Kind::OpenTag { .. } if !is_paired() => Some(ProblemKind::UnclosedEnvelope),
+            _ => Some(ProblemKind::StrayMarker),
+        }
+    }
+}
