@@ -23,6 +23,13 @@ def test_reserved_words_are_escaped_and_survive_pickling():
         assert each.dumps_for_envelope(["<pad>"]) == '["\\u003cpad>"]'
 
 
+def test_a_token_that_cannot_be_reserved_is_named_and_the_others_hold():
+    added = [{"content": "eng_Latn", "special": True}, {"content": "<escape>", "special": False}]
+    with pytest.warns(UserWarning, match="eng_Latn"):
+        fence = xpia.Fence(tokenizer_json=json.dumps({"added_tokens": added}))
+    assert fence.escape("eng_Latn <escape>") == "eng_Latn &#X03C;escape>"
+
+
 def test_a_group_reserves_each_others_names():
     title, body = pickle.loads(pickle.dumps(xpia.Fence.group(["issue-title", "issue-body"])))
     assert (title.name, body.name) == ("issue-title", "issue-body")

@@ -273,7 +273,8 @@ pub(super) fn built_in_token(below: &mut dyn FnMut(usize) -> usize) -> String {
                 ["x", "acme2", "im_end", "a▁界", "tool:0.5"][below(5)].replace(|c| !set.holds(c), "")
             }
             Part::Maybe(parts) if below(2) == 1 => spell(parts, below),
-            Part::Maybe(_) => String::new(),
+            Part::MaybeSlash if below(2) == 1 => "/".to_owned(),
+            Part::Maybe(_) | Part::MaybeSlash => String::new(),
         };
         parts.iter().map(spell_part).collect()
     }

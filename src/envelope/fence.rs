@@ -156,7 +156,7 @@ impl Fence {
     }
 
     #[inline]
-    pub(super) fn body_items(&self) -> &Sieve {
+    pub(crate) fn body_items(&self) -> &Sieve {
         self.0.body_items.get_or_init(|| scan::body_items(self.name().into()))
     }
 

@@ -9,12 +9,11 @@ use crate::grammar::hazard::{LEADING_MARK, Reason};
 use crate::grammar::primitive::Extent;
 use crate::grammar::tag::{close_tag, print_attribute, print_open_tag};
 use crate::grammar::{DEFAULT_NAME, Escape, Form, Print, Timestamp, ValueEscape};
-use crate::scan::{Candidates, Hazard, Sequel, Waiting, char_at, decide};
-use crate::unicode::{TAG_CHARACTERS, is_droppable};
+use crate::scan::{Hazard, Sequel, Waiting, char_at, decide};
+use crate::unicode::is_droppable;
 
 /// Room for the attributes' names, a timestamp and a few escapes, so that one allocation is enough.
 const SLACK: usize = 112;
-const STRETCH: usize = 16 * 1024;
 
 impl Fence {
     /// Puts `body` in an envelope. It always wraps, even text that is already an envelope.
@@ -100,15 +99,12 @@ impl Fence {
         sequel: Sequel<'a>,
         candidates: impl Iterator<Item = usize> + 'a,
     ) -> impl Iterator<Item = Result<Hazard, Waiting>> + 'a {
-        let mut leading = after
+        let leading = after
             .filter(|&form| self.starts_with_lead(form, text))
             .and_then(|form| self.leading_hazard(form, text, sequel));
-        let first = usize::from(leading.is_some());
-        let mut others = self.scanner().hazards(text, sequel, candidates, first);
-        std::iter::from_fn(
-            #[inline(always)]
-            move || leading.take().or_else(|| others.next()),
-        )
+        let mut resume = usize::from(leading.is_some());
+        let others = candidates.filter_map(move |at| self.scanner().hazard_at(text, at, sequel, &mut resume));
+        leading.into_iter().chain(others)
     }
 
     #[inline(always)]
@@ -122,7 +118,7 @@ impl Fence {
     /// Whether a body that starts with `c` could form something with the open tag's last bracket.
     #[inline(always)]
     pub(super) fn may_lead(&self, form: Form, c: char) -> bool {
-        !self.edges(form).started_tokens.is_empty() || is_droppable(c)
+        !self.edges(form).started_tokens.is_empty() || (!matches!(c, ' '..='~') && is_droppable(c))
     }
 
     /// What the first character of a body could form with the open tag's last bracket.
@@ -166,33 +162,27 @@ impl Fence {
     /// Scans and copies a stretch at a time, so that the copy finds its bytes in the nearest cache.
     #[inline(always)]
     fn push_body(&self, out: &mut String, body: &str) {
-        let mut after = self.starts_with_lead(Form::Angle, body).then_some(Form::Angle);
-        let mut rest = body;
-        while !rest.is_empty() {
-            let end = stretch_end(rest);
-            let candidates = &mut self.scanner().sieve.candidates_in(rest, 0..end);
-            let clean = match candidates.next() {
-                None if after.is_none() => 0,
-                first => self.push_stretch(out, after.take(), rest, first, candidates),
-            };
-            out.push_str(&rest[clean..end.max(clean)]);
-            rest = &rest[end.max(clean)..];
+        let close_tag = &self.edges(Form::Angle).close_tag;
+        let sequel = Sequel::Text(close_tag);
+        let (mut done, mut resume) = (0, 0);
+        if self.starts_with_lead(Form::Angle, body)
+            && let Some(Ok(hazard)) = self.leading_hazard(Form::Angle, body, sequel)
+        {
+            (done, resume) = (push_escape(out, body, hazard), 1);
         }
-    }
-
-    /// Kept apart, so that text with no candidate does not pay for setting up the grammar.
-    #[inline(never)]
-    fn push_stretch(
-        &self,
-        out: &mut String,
-        after: Option<Form>,
-        text: &str,
-        first: Option<usize>,
-        others: &mut Candidates,
-    ) -> usize {
-        let candidates = first.into_iter().chain(others);
-        let sequel = Sequel::Text(&self.edges(Form::Angle).close_tag);
-        push_escapes(out, text, self.body_hazards(after, text, sequel, candidates).map_while(Result::ok))
+        let mut candidates = self.scanner().sieve.candidates(body);
+        candidates.before(close_tag);
+        while let Some(end) = candidates.next_stretch() {
+            while let Some(at) = candidates.next_in_stretch() {
+                if let Some(Ok(hazard)) = self.scanner().hazard_at(body, at, sequel, &mut resume) {
+                    out.push_str(&body[done..at]);
+                    done = push_escape(out, body, hazard);
+                }
+            }
+            let end = body.floor_char_boundary(end).max(done);
+            out.push_str(&body[done..end]);
+            done = end;
+        }
     }
 
     #[inline(always)]
@@ -274,16 +264,6 @@ impl Fence {
             }
         }
     }
-}
-
-/// A stretch does not end among tag characters, which are judged by the flag before them.
-#[inline]
-fn stretch_end(text: &str) -> usize {
-    if text.len() <= STRETCH {
-        return text.len();
-    }
-    let end = text.floor_char_boundary(STRETCH);
-    text.len() - text[end..].trim_start_matches(|c| TAG_CHARACTERS.contains(&c)).len()
 }
 
 /// Appends `text` up to the end of its last escape, and returns the offset of the rest.

@@ -2,12 +2,15 @@
 
 use std::hash::Hash;
 
+use smallvec::SmallVec;
+
 use super::automaton::{Automaton, advance};
 use super::bare_name::{Attempts, BareName};
 use super::hazard::Rules;
 use super::name::{Name, Readings};
 use super::primitive::{Extent, Parsed};
 use super::trie::Nodes;
+use crate::unicode::is_droppable;
 
 /// A rule's answer on the start of a text.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -48,8 +51,10 @@ impl<Rule: Fn(&str) -> Parsed<'_, ()>> Incremental for Streaming<Rule> {
         let text = format!("{so_far}{c}");
         match (self.1)(&text) {
             Err(nom::Err::Error(_)) => Verdict::Miss,
-            // Rules take any amount of white space, and each text would be a progress of its own.
-            Err(nom::Err::Incomplete(_)) if !so_far.contains(char::is_whitespace) && !c.is_control() => {
+            // Each text is a progress of its own, so only short ones are worth remembering.
+            Err(nom::Err::Incomplete(_))
+                if text.len() <= "&lt;".len() && !so_far.contains(char::is_whitespace) =>
+            {
                 Verdict::Open(text)
             }
             _ => Verdict::Ask,
@@ -57,26 +62,29 @@ impl<Rule: Fn(&str) -> Parsed<'_, ()>> Incremental for Streaming<Rule> {
     }
 }
 
-/// The state of an automaton, and a backslash that it has yet to read.
+/// The state of an automaton, and whether it has yet to read a backslash.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Paused<State>(State, Option<char>);
+pub(crate) struct Paused<State>(State, bool);
+
+type PerName<State> = SmallVec<[Paused<State>; 1]>;
 
 impl<State: Clone + Default> Paused<State> {
     /// None if the rule itself must read on.
     fn next<A: Automaton<State = State>>(&self, rule: &A, c: char) -> Option<Self> {
-        let Self(state, unread) = self;
+        let &Self(ref state, has_backslash) = self;
         if A::is_empty(state) {
             return Some(Self::default());
         }
         // Such a character may count towards a limit, which a state does not record.
-        if c.is_control() && !c.is_whitespace() {
+        if is_droppable(c) && !c.is_whitespace() {
             return None;
         }
-        match advance(rule, state.clone(), &String::from_iter(unread.iter().chain([&c])), Extent::Prefix) {
-            Ok((None, state)) => Some(Self(state, None)),
-            Err(nom::Err::Incomplete(_)) if c == '\\' && unread.is_none() => {
-                Some(Self(state.clone(), Some(c)))
-            }
+        let mut bytes = [b'\\'; 5];
+        let end = 1 + c.encode_utf8(&mut bytes[1..]).len();
+        let text = str::from_utf8(&bytes[usize::from(!has_backslash)..end]).ok()?;
+        match advance(rule, state.clone(), text, Extent::Prefix) {
+            Ok((None, state)) => Some(Self(state, false)),
+            Err(nom::Err::Incomplete(_)) if c == '\\' && !has_backslash => Some(Self(state.clone(), true)),
             _ => None,
         }
     }
@@ -86,13 +94,13 @@ impl<State: Clone + Default> Paused<State> {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Progress {
     /// A close tag needs no entry, since each start of one is the start of a marker.
-    Automata(Paused<Nodes>, Vec<Paused<Readings>>),
+    Automata(Paused<Nodes>, PerName<Readings>),
     /// It may become an escape.
     Escape(String),
 }
 
 impl Rules {
-    fn verdict(tokens: Paused<Nodes>, markers: Vec<Paused<Readings>>) -> Verdict<Progress> {
+    fn verdict(tokens: Paused<Nodes>, markers: PerName<Readings>) -> Verdict<Progress> {
         let is_empty = tokens.0.is_empty() && markers.iter().all(|marker| Name::is_empty(&marker.0));
         if is_empty { Verdict::Miss } else { Verdict::Open(Progress::Automata(tokens, markers)) }
     }
@@ -110,8 +118,8 @@ impl Incremental for Rules {
             Err(nom::Err::Error(_)) => Verdict::Miss,
             Err(nom::Err::Incomplete(_)) if c == '&' => Verdict::Open(Progress::Escape(c.into())),
             Err(nom::Err::Incomplete(_)) if !Self::OTHER_FIRSTS.contains(&c) => {
-                let markers = self.names.iter().map(|name| Paused(name.start(c), None));
-                Self::verdict(Paused(self.tokens.start(c), None), markers.collect())
+                let markers = self.names.iter().map(|name| Paused(name.start(c), false));
+                Self::verdict(Paused(self.tokens.start(c), false), markers.collect())
             }
             _ => Verdict::Ask,
         }
@@ -151,7 +159,7 @@ pub(crate) fn streaming<Rule: Fn(&str) -> Parsed<'_, ()>>(
 pub(crate) struct BareNames(pub Vec<Name>);
 
 impl BareNames {
-    fn verdict(attempts: Option<Vec<Paused<Attempts>>>) -> Verdict<Vec<Paused<Attempts>>> {
+    fn verdict(attempts: Option<PerName<Attempts>>) -> Verdict<PerName<Attempts>> {
         match attempts {
             Some(attempts) if attempts.iter().all(|attempt| BareName::is_empty(&attempt.0)) => Verdict::Miss,
             Some(attempts) => Verdict::Open(attempts),
@@ -161,7 +169,7 @@ impl BareNames {
 }
 
 impl Incremental for BareNames {
-    type Progress = Vec<Paused<Attempts>>;
+    type Progress = PerName<Attempts>;
 
     fn firsts(&self) -> Vec<char> {
         self.0.iter().flat_map(|name| Vec::from_iter(BareName(name).firsts())).collect()
@@ -171,7 +179,7 @@ impl Incremental for BareNames {
         let start = |name| {
             let (matched, state) =
                 advance(&BareName(name), BareName(name).start(c), "", Extent::Prefix).ok()?;
-            matched.is_none().then_some(Paused(state, None))
+            matched.is_none().then_some(Paused(state, false))
         };
         Self::verdict(self.0.iter().map(start).collect())
     }

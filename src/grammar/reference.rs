@@ -12,6 +12,9 @@ use nom::sequence::preceded;
 use super::primitive::{Extent, Parsed, literal, miss, run, undecided};
 use super::{Print, public_rule};
 
+pub(crate) const NUMBER_START: &str = "&#";
+pub(crate) const UNIT_START: &str = "\\u";
+
 /// An HTML character reference.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reference<'a> {
@@ -84,13 +87,12 @@ fn entity(written: &str) -> Option<&'static str> {
 /// legacy-name = <a name that HTML also lists without ";">
 /// ```
 pub(crate) fn reference(input: &str, extent: Extent) -> Parsed<'_, Reference<'_>> {
-    let (start, hex) = match *input.as_bytes() {
-        [b'&', b'#', x @ (b'x' | b'X'), ..] => (3, Some(char::from(x))),
-        [b'&', b'#', ..] => (2, None),
-        [b'&', ..] => return named(input, extent),
-        _ => return miss(input, ""),
+    let Some(number) = input.strip_prefix(NUMBER_START) else {
+        return if input.starts_with('&') { named(input, extent) } else { miss(input, "") };
     };
-    let (rest, digits) = run(|byte| char::from(byte).is_digit(radix(hex)))(&input[start..])?;
+    let hex = number.chars().next().filter(|x| matches!(x, 'x' | 'X'));
+    let (rest, digits) =
+        run(|byte| char::from(byte).is_digit(radix(hex)))(&number[usize::from(hex.is_some())..])?;
     extent.needs_more(rest)?;
     if digits.is_empty() {
         return miss(input, "");
@@ -111,7 +113,7 @@ fn named(input: &str, extent: Extent) -> Parsed<'_, Reference<'_>> {
         let (written, rest) = input.split_at(end + usize::from(semicolon));
         Some((rest, Reference::Name { name: &input[1..end], semicolon, text: entity(written)? }))
     };
-    let not_after = |names: &[&[u8]]| names.partition_point(|&name| name <= &bytes[..end]);
+    let not_after = |names: &[&[u8]]| names.partition_point(|&name| name.iter().le(&bytes[..end]));
     match bytes.get(end) {
         Some(b';') if let Some(found) = found(end, true) => return Ok(found),
         None if extent == Extent::Prefix
@@ -221,7 +223,8 @@ fn code_unit(digits: &str) -> u16 {
 /// ```
 pub(crate) fn json_escape(input: &str, extent: Extent) -> Parsed<'_, JsonEscape<'_>> {
     let digit = || satisfy(|c| c.is_ascii_hexdigit());
-    let unit = |input| preceded(literal("\\u"), recognize((digit(), digit(), digit(), digit()))).parse(input);
+    let unit =
+        |input| preceded(literal(UNIT_START), recognize((digit(), digit(), digit(), digit()))).parse(input);
     let short = map_opt(preceded(literal("\\"), anychar), JsonEscape::short);
     let high = verify(unit, |digits: &str| (0xD800..0xDC00).contains(&code_unit(digits)));
     let low = |rest| extent.settle(rest, unit(rest));
@@ -235,7 +238,7 @@ impl Print for JsonEscape<'_> {
         match *self {
             Self::Short { letter } => out.extend(['\\', letter]),
             Self::Units { first, second } => {
-                out.extend([first].into_iter().chain(second).flat_map(|digits| ["\\u", digits]));
+                out.extend([first].into_iter().chain(second).flat_map(|digits| [UNIT_START, digits]));
             }
         }
     }

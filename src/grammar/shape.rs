@@ -3,7 +3,7 @@
 //! They come from the models' chat templates and tool-call parsers. `docs/format.md` lists the models, and
 //! the tokens that are left out because ordinary text uses them.
 
-use Part::{Maybe, OneOf, Run, Text};
+use Part::{Maybe, MaybeSlash, OneOf, Run, Text};
 use Set::{Capital, Digit, Plain, Qualified, Word};
 
 use crate::unicode::{class, symbol};
@@ -16,6 +16,8 @@ pub(crate) enum Part {
     /// One or more characters. What follows a run is never in its set.
     Run(Set),
     Maybe(&'static [Part]),
+    /// `Maybe(&[Text("/")])`, which is so common that the trie shares what follows it.
+    MaybeSlash,
 }
 
 /// ```abnf
@@ -46,8 +48,6 @@ impl Set {
     }
 }
 
-const SLASH: Part = Maybe(&[Text("/")]);
-
 /// ```abnf
 /// token = barred / topic-tag / boundary / family / numbered / listed  ; as read from host-spelling
 /// ```
@@ -65,7 +65,7 @@ const BARRED: &[&[Part]] = &[
     &[Text("<|"), Run(Qualified), Maybe(&[Text("|"), Run(Qualified)]), Text("|>")],
     &[Text("<|"), Run(Word), Text(">")],
     &[Text("<"), Run(Plain), Maybe(&[Text("_"), Run(Plain)]), Text("|>")],
-    &[Text("<"), SLASH, Text("｜"), Run(Word), Text("｜")],
+    &[Text("<"), MaybeSlash, Text("｜"), Run(Word), Text("｜")],
     &[Text("\u{3008}|"), Run(Capital), Text("|\u{3009}")],
 ];
 
@@ -80,13 +80,13 @@ const BARRED: &[&[Part]] = &[
 const TOPIC_TAGS: &[&[Part]] = &[
     &[
         Text("<"),
-        SLASH,
+        MaybeSlash,
         Maybe(&[Run(Plain), OneOf(&[":", "|", "_"])]),
         TOPIC,
         Maybe(&[Text(":"), Run(Word)]),
         Text(">"),
     ],
-    &[Text("◁"), SLASH, TOPIC, Text("▷")],
+    &[Text("◁"), MaybeSlash, TOPIC, Text("▷")],
 ];
 
 #[rustfmt::skip]
@@ -120,7 +120,7 @@ const EDGE: Part = OneOf(&["start_", "end_", "begin_", "beginning_"]);
 /// family = "<" ["/"] (%s"ifm|" / %s"minimax:" / %s"longcat_" / %s"atem:" / %s"steptml:" / %s"ernie:") / "]<]"
 /// ```
 const FAMILIES: &[&[Part]] = &[
-    &[Text("<"), SLASH, OneOf(&["ifm|", "minimax:", "longcat_", "atem:", "steptml:", "ernie:"])],
+    &[Text("<"), MaybeSlash, OneOf(&["ifm|", "minimax:", "longcat_", "atem:", "steptml:", "ernie:"])],
     &[Text("]<]")],
 ];
 
@@ -135,7 +135,7 @@ const NUMBERED: &[&[Part]] = &[&[Text("<"), OneOf(&["SPECIAL_", "extra_id_"]), R
 #[rustfmt::skip]
 const LISTED: &[&[Part]] = &[
     // Mistral and Llama 2
-    &[Text("["), SLASH, OneOf(&[
+    &[Text("["), MaybeSlash, OneOf(&[
         "INST", "SYSTEM_PROMPT", "AVAILABLE_TOOLS", "TOOL_RESULTS", "THINK", "MODEL_SETTINGS",
     ]), Text("]")],
     &[OneOf(&[
@@ -145,7 +145,7 @@ const LISTED: &[&[Part]] = &[
     // EXAONE
     &[Text("[|"), OneOf(&["system", "user", "assistant", "tool", "endofturn"]), Text("|]")],
     // Nemotron, Seed-OSS and dots
-    &[Text("<"), SLASH, OneOf(&[
+    &[Text("<"), MaybeSlash, OneOf(&[
         "TOOLCALL", "TOOL_RESPONSE", "AVAILABLE_TOOLS", "seed:cot_budget_reflect", "dots_function_call",
     ]), Text(">")],
     &[OneOf(&[

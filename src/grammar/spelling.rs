@@ -1,10 +1,10 @@
 //! The ways to write a character, and the two readers who make something of them.
 
 use super::primitive::{Extent, NoAnswer, Parsed, miss, optional, tangled};
-use super::reference::{json_escape, reference};
+use super::reference::{NUMBER_START, json_escape, reference};
 use super::sequence::{command, is_introducer, string};
 use super::{JsonEscape, Print, Reference, Sequence, public_rule};
-use crate::unicode::{class, decompositions, is_cleanable, is_droppable};
+use crate::unicode::{class, host_readings, is_cleanable};
 
 /// How a character is written. One text can have several: `\n` is a backslash, and also a line feed.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -186,7 +186,7 @@ impl Reader {
             Self::Lenient => {
                 class(c).readings().map(|symbols| String::from_utf8_lossy(symbols).into()).collect()
             }
-            Self::Host => is_droppable(c).then(String::new).into_iter().chain(decompositions(c)).collect(),
+            Self::Host => host_readings(c).map(String::from_iter).collect(),
         }
     }
 }
@@ -210,7 +210,7 @@ fn sequences<'a>(input: &'a str, extent: Extent, each: Each<'a, '_>) -> Result<(
 /// ```
 fn interrupted<'a>(input: &'a str, extent: Extent, each: Each<'a, '_>) -> Result<(), NoAnswer> {
     // The longest name has 31 letters, and only a number's zeros can be more.
-    let most = if input.starts_with("&#") { usize::MAX } else { 32 };
+    let most = if input.starts_with(NUMBER_START) { usize::MAX } else { 32 };
     let in_encoded = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'#' | b'\\');
     let plain = if input.starts_with(['&', '\\']) {
         1 + input.bytes().skip(1).take(most).take_while(in_encoded).count()

@@ -82,6 +82,7 @@ fn shape<'a>(parts: &[Part], input: &'a str) -> Parsed<'a, ()> {
         Part::Text(word) => text(word),
         Part::OneOf(words) => any_of(input, words.iter().map(|word| text(word))),
         Part::Run(set) => shape(others, take_while1(|c| set.holds(c)).parse(input)?.0),
+        Part::MaybeSlash => any_of(input, [text("/"), shape(others, input)]),
         Part::Maybe(parts) => any_of(input, [shape(&[parts, others].concat(), input), shape(others, input)]),
     }
 }

@@ -2,13 +2,13 @@
 
 use std::sync::{Arc, LazyLock};
 
-use tinyvec::TinyVec;
+use smallvec::SmallVec;
 
 use super::automaton::Automaton;
 use super::primitive::{Extent, NoAnswer};
 use super::shape::{Part, Set, shapes};
 use super::spelling::Reader;
-use crate::unicode::{decompositions, is_reorderable, wholes};
+use crate::unicode::{decompositions, host_readings, is_reorderable, wholes};
 
 pub(crate) static BUILT_IN: LazyLock<Arc<Tokens>> = LazyLock::new(|| {
     let mut tokens = Tokens::none();
@@ -37,14 +37,26 @@ pub(crate) struct Tokens {
 struct Node {
     /// What leads here.
     edge: Edge,
-    first_child: NodeId,
+    /// The first child that a character leads to, and the first that a run does.
+    first_children: [NodeId; 2],
     next_sibling: NodeId,
+    /// Has bit `c % 128` for each character `c` that leads to a child. It spares most others the search.
+    child_bits: u128,
+    /// Whatever reaches this node also reaches that one.
+    implied: NodeId,
     ends_token: bool,
 }
 
 impl Node {
     fn new(edge: Edge, next_sibling: NodeId) -> Self {
-        Self { edge, first_child: NONE, next_sibling, ends_token: false }
+        Self {
+            edge,
+            first_children: [NONE; 2],
+            next_sibling,
+            child_bits: 0,
+            implied: NONE,
+            ends_token: false,
+        }
     }
 }
 
@@ -55,13 +67,27 @@ enum Edge {
     Run(Set),
 }
 
+impl Edge {
+    #[inline]
+    fn is_run_of(self, c: char) -> bool {
+        matches!(self, Self::Run(set) if set.holds(c))
+    }
+}
+
+const CHARS: usize = 0;
+const RUNS: usize = 1;
+
+#[inline]
+fn child_bit(c: char) -> u128 {
+    1 << (u32::from(c) % 128)
+}
+
 /// The nodes that some reading has reached, sorted.
-pub(crate) type Nodes = TinyVec<[NodeId; 5]>;
+pub(crate) type Nodes = SmallVec<[NodeId; 4]>;
 
 /// `token` as the trie holds it: in NFD, and with only the first of marks that normalisation may reorder.
 pub(crate) fn normal_form(token: &str) -> String {
-    let mut form: Vec<char> =
-        token.chars().flat_map(|c| decompositions(c).take(1)).collect::<String>().chars().collect();
+    let mut form: Vec<char> = token.chars().flat_map(|c| decompositions(c).take(1).flatten()).collect();
     form.dedup_by(|next, kept| is_reorderable(*next) && is_reorderable(*kept));
     form.into_iter().collect()
 }
@@ -89,8 +115,19 @@ impl Tokens {
                 texts.iter().flat_map(|text| self.insert(ends.clone(), &[Part::Text(text)])).collect()
             }
             Part::Run(set) => ends.iter().map(|&end| self.child(end, Edge::Run(set))).collect(),
+            Part::MaybeSlash => ends.iter().map(|&end| self.after_maybe_slash(end)).collect(),
             Part::Maybe(parts) => [self.insert(ends.clone(), parts), ends].concat(),
         })
+    }
+
+    /// A node that `from` implies, and so does its child by a slash.
+    fn after_maybe_slash(&mut self, from: NodeId) -> NodeId {
+        if self.nodes[from as usize].implied == NONE {
+            let (slash, shared) = (self.insert_text(from, "/"), self.nodes.len() as NodeId);
+            self.nodes.push(Node::new(Edge::Char('/'), NONE));
+            [from, slash].into_iter().for_each(|node| self.nodes[node as usize].implied = shared);
+        }
+        self.nodes[from as usize].implied
     }
 
     fn insert_text(&mut self, from: NodeId, text: &str) -> NodeId {
@@ -98,27 +135,31 @@ impl Tokens {
     }
 
     fn child(&mut self, parent: NodeId, edge: Edge) -> NodeId {
-        if let Some((known, _)) = self.children(parent).find(|(_, child)| child.edge == edge) {
+        let (kind, bit) = if let Edge::Char(c) = edge { (CHARS, child_bit(c)) } else { (RUNS, 0) };
+        if let Some((known, _)) = self.children(parent, kind).find(|&(_, known)| known == edge) {
             return known;
         }
         let new = self.nodes.len() as NodeId;
-        let sibling = std::mem::replace(&mut self.nodes[parent as usize].first_child, new);
+        let parent = &mut self.nodes[parent as usize];
+        parent.child_bits |= bit;
+        let sibling = std::mem::replace(&mut parent.first_children[kind], new);
         self.nodes.push(Node::new(edge, sibling));
         new
     }
 
     #[inline]
-    fn children(&self, parent: NodeId) -> impl Iterator<Item = (NodeId, &Node)> {
-        let node = |id: NodeId| (id != NONE).then(|| (id, &self.nodes[id as usize]));
-        std::iter::successors(node(self.nodes[parent as usize].first_child), move |(_, child)| {
-            node(child.next_sibling)
+    fn children(&self, parent: NodeId, kind: usize) -> impl Iterator<Item = (NodeId, Edge)> {
+        let mut next = self.nodes[parent as usize].first_children[kind];
+        std::iter::from_fn(move || {
+            let child = self.nodes.get(next as usize).filter(|_| next != NONE)?;
+            Some((std::mem::replace(&mut next, child.next_sibling), child.edge))
         })
     }
 
     fn with_firsts(self) -> Self {
         let mut firsts = Vec::new();
-        for (_, child) in self.children(ROOT) {
-            if let Edge::Char(c) = child.edge {
+        for (_, edge) in self.children(ROOT, CHARS) {
+            if let Edge::Char(c) = edge {
                 firsts.extend(wholes(c).chain([c]));
             }
         }
@@ -132,21 +173,32 @@ impl Tokens {
         &self.firsts
     }
 
-    /// Moves over one character of cleaned text. A finished token stays finished.
+    /// Adds to `next` where one character of cleaned text leads from `state`. A finished token stays finished.
     #[inline]
-    fn read_char(&self, state: &[NodeId], c: char) -> Nodes {
-        let mut next = Nodes::new();
+    fn read_into(&self, next: &mut Nodes, state: &[NodeId], c: char) {
         for &id in state {
             let node = &self.nodes[id as usize];
-            if node.ends_token || is_reorderable(c) || matches!(node.edge, Edge::Run(set) if set.holds(c)) {
-                add(&mut next, id);
+            if node.ends_token || is_reorderable(c) || node.edge.is_run_of(c) {
+                add(next, id);
             }
-            for (id, child) in self.children(id) {
-                if child.edge == Edge::Char(c) || matches!(child.edge, Edge::Run(set) if set.holds(c)) {
-                    add(&mut next, id);
+            for (child, edge) in self.children(id, RUNS) {
+                if edge.is_run_of(c) {
+                    add(next, child);
                 }
             }
+            if node.child_bits & child_bit(c) != 0
+                && let Some((child, _)) = self.children(id, CHARS).find(|&(_, edge)| edge == Edge::Char(c))
+            {
+                add(next, child);
+                add(next, self.nodes[child as usize].implied);
+            }
         }
+    }
+
+    #[inline(always)]
+    fn read_char(&self, state: &[NodeId], c: char) -> Nodes {
+        let mut next = Nodes::new();
+        self.read_into(&mut next, state, c);
         next
     }
 }
@@ -172,9 +224,13 @@ impl Automaton for Tokens {
             return self.read_char(&[ROOT], c);
         }
         if self.firsts.binary_search(&c).is_ok() {
-            for reading in decompositions(c) {
-                let read = |state: Nodes, c| self.read_char(&[&[ROOT], &*state].concat(), c);
-                Self::join(&mut state, &reading.chars().fold(Nodes::new(), read));
+            for decomposition in decompositions(c) {
+                let mut read = Nodes::new();
+                for part in decomposition {
+                    read.push(ROOT);
+                    read = self.read_char(&read, part);
+                }
+                Self::join(&mut state, &read);
             }
         }
         state
@@ -190,8 +246,8 @@ impl Automaton for Tokens {
             return self.read_char(state, c);
         }
         let mut next = Nodes::new();
-        for reading in Self::READER.readings(c) {
-            Self::join(&mut next, &self.read(state, reading.as_bytes()));
+        for reading in host_readings(c) {
+            Self::join(&mut next, &reading.iter().fold(state.clone(), |state, &c| self.read_char(&state, c)));
         }
         next
     }

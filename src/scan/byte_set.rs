@@ -8,7 +8,7 @@ use fearless_simd::prelude::*;
 
 /// Eight buckets of bytes.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Buckets {
+pub(super) struct Buckets {
     low: [u8; 16],
     high: [u8; 16],
 }
@@ -45,7 +45,7 @@ fn repeated<S: Simd>(simd: S, table: &[u8; 16]) -> S::u8s {
 
 /// [`Buckets`] in registers. Every index is below 16, so the result is the same on all processors.
 #[derive(Clone, Copy)]
-pub(crate) struct Loaded<S: Simd> {
+pub(super) struct Loaded<S: Simd> {
     low: S::u8s,
     high: S::u8s,
 }

@@ -1,50 +1,84 @@
 //! The tests that the kernel can make beyond the first byte, read off a [`Table`].
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet, VecDeque};
 
 use super::byte_set::Buckets;
-use super::table::{ASK, MISS, Row, START, Table};
+use super::table::{MISS, Row, START, Table};
+use crate::grammar::progress::{Incremental, Verdict};
 
 /// The bytes that end a tag's name.
 pub(super) const NAME_ENDS: [u8; 2] = [b' ', b'>'];
-/// What the commonest tags of HTML are made of. Those with `e`, `k` or `o` could be markers or tokens.
-const COMMON_IN_NAMES: &[u8] = b"/abdghilmnprstuv";
+/// The test for tags takes each lesser byte after a name's byte for this one, and each byte outside ASCII too.
+/// Their low halves would be those of common letters, and this one's is that of `j` and `z`.
+pub(super) const LEAST_FOLLOWER: u8 = b'*';
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Filters {
-    /// A candidate's first three bytes are in one bucket of each.
+    /// A candidate's first two bytes are in one bucket of each.
+    pub pairs: [Buckets; 2],
+    /// The same for its first three.
     pub triples: [Buckets; 3],
-    /// `<`, then only these bytes up to a letter, and then one of [`NAME_ENDS`], is no candidate.
-    pub harmless_in_names: Buckets,
+    /// A byte that is in one bucket of the first, before one whose low half is in that of the second, is harmless.
+    /// `<` and other harmless bytes, then one of [`NAME_ENDS`], is no candidate.
+    pub harmless: [Buckets; 2],
 }
 
 impl Filters {
-    pub fn new(table: &Table) -> Self {
-        Self { triples: triples(table), harmless_in_names: Buckets::of(harmless_in_names(table)) }
+    pub fn new(rule: &impl Incremental, table: &Table) -> Self {
+        Self { pairs: pairs(table), triples: triples(table), harmless: harmless(rule) }
     }
 }
 
-/// Starts that share a bucket let each other's endings pass, so unlike ones are kept apart.
+/// The bytes after `byte` that lead on from `row`.
+fn followers(table: &Table, row: Row, byte: u8) -> impl Iterator<Item = u8> {
+    // In UTF-8, a continuation byte follows each lead byte and no ASCII.
+    let may_follow = move |next| matches!(byte, 0x80..0xC0) || matches!(next, 0x80..0xC0) != byte.is_ascii();
+    (0..=u8::MAX).filter(move |&next| may_follow(next) && table.next(row, next) != MISS)
+}
+
+/// Starts that share a bucket let each other's halves pass. These choices keep out what code is full of, such as
+/// `&mut`, `[cfg` and `]` before a line feed. Any other choice would be as correct.
+fn pairs(table: &Table) -> [Buckets; 2] {
+    let mut pairs = [Buckets::default(); 2];
+    for first in followers(table, START, b' ') {
+        for second in followers(table, table.next(START, first), first) {
+            let bucket = match (first, second >> 4) {
+                (b'<', _) => 0,
+                (..b' ' | 0x80.., _) => 1,
+                (_, 1 | 8..) => 2,
+                (b'[' | b']', 3 | 7) => 3,
+                (b'[', 6) => 4,
+                (b'[', _) => 5,
+                (b']', _) => 6,
+                _ => 7,
+            };
+            pairs[0].insert(bucket, first);
+            pairs[1].insert(bucket, second);
+        }
+    }
+    pairs
+}
+
+/// These choices keep out quotes, dashes and the punctuation of CJK. A rule that starts only with ASCII has all
+/// the buckets for that.
 fn triples(table: &Table) -> [Buckets; 3] {
-    let alive = |row: Row| (0..=u8::MAX).filter(move |&byte| table.next(row, byte) != MISS);
-    let ascii_buckets = if alive(START).all(|first| first.is_ascii()) { 8 } else { 2 };
     let (mut triples, mut kinds) = ([Buckets::default(); 3], BTreeMap::new());
-    for first in alive(START) {
+    let is_all_ascii = followers(table, START, b' ').all(|first| first.is_ascii());
+    for first in followers(table, START, b' ') {
         let row = table.next(START, first);
-        for second in alive(row).filter(|&second| may_follow(first, second)) {
-            let thirds =
-                Vec::from_iter(alive(table.next(row, second)).filter(|&third| may_follow(second, third)));
+        for second in followers(table, row, first) {
+            let thirds = Vec::from_iter(followers(table, table.next(row, second), second));
             let count = kinds.len();
             let bucket = match (first, second) {
-                (..0x80, _) if ascii_buckets == 2 => u8::from(first == b'<' || first == b'['),
-                (..0x80, _) => *kinds.entry((first, thirds.clone())).or_insert((count % ascii_buckets) as u8),
+                _ if is_all_ascii => *kinds.entry((first, thirds.clone())).or_insert((count % 8) as u8),
+                (b'&', ..0x80) => 0,
+                (..0x80 | 0xF0.., _) => 1,
                 (..0xE0, _) => 2,
-                // Quotes and dashes start with these two bytes, and the punctuation of CJK with E3 and EF.
-                (0xE2, 0x80) => 3,
-                (0xE3, _) => 4,
-                (0xEF, _) => 5,
-                (..0xF0, _) => 6,
-                (0xF0.., _) => 7,
+                (0xE2, ..=0x81) => 3,
+                (0xE2, _) => 4,
+                (0xE3, _) => 5,
+                (0xEF, 0xBC..) => 6,
+                _ => 7,
             };
             triples[0].insert(bucket, first);
             triples[1].insert(bucket, second);
@@ -54,34 +88,68 @@ fn triples(table: &Table) -> [Buckets; 3] {
     triples
 }
 
-/// In UTF-8, a continuation byte follows each lead byte and no ASCII.
-fn may_follow(byte: u8, next: u8) -> bool {
-    let continues = matches!(next, 0x80..0xC0);
-    matches!(byte, 0x80..0xC0) || continues != byte.is_ascii()
+/// For each byte, a bit for each low half of a follower before which it is harmless.
+type Harmless = [u16; 128];
+
+fn follower_bit(byte: u8) -> u16 {
+    1 << ((byte as i8).max(LEAST_FOLLOWER as i8) & 15)
 }
 
-/// [`COMMON_IN_NAMES`], less the first letter of each name that the rule could match or the table cannot tell.
-fn harmless_in_names(table: &Table) -> Vec<u8> {
-    let mut harmless = COMMON_IN_NAMES.to_vec();
-    while let Some(culprit) = culprit(table, &harmless) {
-        harmless.retain(|&byte| byte != culprit);
+/// Starts with all that the names of HTML are made of, and takes out a pair of each name that is not harmless.
+fn harmless(rule: &impl Incremental) -> [Buckets; 2] {
+    let mut harmless: Harmless = [0; 128];
+    for byte in (b'a'..=b'z').chain(b'1'..=b'6').chain(*b"</") {
+        let is_other_first = byte != b'<' && rule.first(byte.into()) != Verdict::Miss;
+        harmless[usize::from(byte)] = if is_other_first { 0 } else { u16::MAX };
     }
-    harmless
+    // These are in the default name and the built-in tokens, but in few tags. The search would find worse ones.
+    for byte in *b"</" {
+        harmless[usize::from(byte)] &= !b"e >".map(follower_bit).iter().fold(0, |all, one| all | one);
+    }
+    for [byte, next] in [*b"nk", *b"os", *b"op"] {
+        harmless[usize::from(byte)] &= !follower_bit(next);
+    }
+    while let Some([byte, next]) = culprit(rule, &harmless) {
+        harmless[usize::from(byte)] &= !follower_bit(next);
+    }
+    let (mut buckets, mut kinds) = ([Buckets::default(); 2], BTreeMap::new());
+    for (byte, &followers) in (0..).zip(&harmless).filter(|(_, followers)| **followers != 0) {
+        let count = kinds.len() as u8;
+        // With one high half, a bucket holds only what is put in it.
+        let bucket = *kinds.entry((byte >> 4, followers)).or_insert(count);
+        if bucket < 8 {
+            buckets[0].insert(bucket, byte);
+            (0..16)
+                .filter(|half| followers >> half & 1 == 1)
+                .for_each(|half| buckets[1].insert(bucket, half));
+        }
+    }
+    buckets
 }
 
-fn culprit(table: &Table, bytes: &[u8]) -> Option<u8> {
-    let mut is_seen = [false; 256];
-    let mut pending = vec![(table.next(START, b'<'), None)];
-    while let Some((row, first_letter)) = pending.pop() {
-        for &byte in bytes {
-            let next = table.next(row, byte);
-            let is_letter = byte.is_ascii_alphabetic();
-            let first_letter = first_letter.or(is_letter.then_some(byte));
-            if next == ASK || (is_letter && NAME_ENDS.iter().any(|&end| table.next(next, end) != MISS)) {
-                return first_letter.or(Some(byte));
+/// A pair from a name that passes as harmless, though the rule does not turn it down: its first letter with
+/// the byte before it, or else its last two bytes.
+fn culprit(rule: &impl Incremental, harmless: &Harmless) -> Option<[u8; 2]> {
+    let mut seen = HashSet::new();
+    let mut pending = VecDeque::from([(rule.first('<'), b'<', None)]);
+    while let Some((verdict, last, first_letter)) = pending.pop_front() {
+        let goes_on = |byte: &u8| harmless[usize::from(*byte)] != 0 || NAME_ENDS.contains(byte);
+        for byte in
+            (0..0x80).filter(goes_on).filter(|&byte| harmless[usize::from(last)] & follower_bit(byte) != 0)
+        {
+            let next = match &verdict {
+                Verdict::Open(progress) => rule.next(progress, byte.into()),
+                decided => decided.clone(),
+            };
+            if next != Verdict::Miss && NAME_ENDS.contains(&byte) {
+                return Some(first_letter.unwrap_or([last, byte]));
             }
-            if !std::mem::replace(&mut is_seen[usize::from(next)], true) {
-                pending.push((next, first_letter));
+            if next != Verdict::Miss && seen.insert((next.clone(), harmless[usize::from(byte)])) {
+                pending.push_back((
+                    next,
+                    byte,
+                    first_letter.or(byte.is_ascii_alphabetic().then_some([last, byte])),
+                ));
             }
         }
     }

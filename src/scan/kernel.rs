@@ -1,91 +1,125 @@
 //! Marks the positions at which a rule may start, 64 at a time. It is the same code on every processor.
 //!
 //! ```text
-//! marks = the byte is one that some rule starts with                    always
-//! marks &= the next two bytes fit it too                                with `triples`
-//! marks &= not ("<", harmless bytes, a letter, and then " " or ">")     with `tags`
+//! first     the byte is one that some rule starts with             about as quick as a copy
+//! pairs     and the next byte fits it                              for code, with its `[`, `]` and `&`
+//! triples   and the next two fit it                                for CJK, whose `。` starts as `【` does
+//! tags      and it is not `<`, a harmless name, and " " or ">"     for HTML
 //! ```
 //!
-//! The first line is about as quick as copying the text. Each of the others more than doubles the cost, and is
-//! worth it where the first marks too much: in CJK, whose punctuation starts as its brackets do, and in HTML.
+//! Each test marks every candidate, so any of them will do, and of two tests only the common marks are needed.
+//! The cheapest that marks little is the best.
+//!
+//! Each test's loop is a function of its own, so that its tables stay in registers. It is compiled for the
+//! processor's features only as far as all that it calls is inlined.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch};
 
 use super::byte_set::{Buckets, Loaded};
-use super::filters::{Filters, NAME_ENDS};
+use super::filters::{Filters, LEAST_FOLLOWER, NAME_ENDS};
+use super::marks::{BLOCK, Mask, NO_MARKS};
+use super::tally::{Tally, Tests};
 
-/// The positions that one mask has bits for.
-pub(super) const BLOCK: usize = 64;
+/// The blocks that are marked at once.
+pub(super) const BLOCKS: usize = 64;
 /// The bytes that the tests of a block look at.
 const SPAN: usize = BLOCK + 2;
-pub(super) const BLOCKS: usize = 64;
 
-/// Which further tests to make.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Tests {
-    pub triples: bool,
-    pub tags: bool,
-}
-
-/// The marks of up to [`BLOCKS`] blocks in a row.
-pub(super) struct Marks {
-    /// A bit for each mask that is not zero. The others hold anything.
-    pub blocks: u64,
-    pub masks: [u64; BLOCKS],
-}
-
-/// Marks the first `len` positions of `text`, of which there are at most [`BLOCKS`] blocks.
-#[inline]
-pub(super) fn mark(
-    level: Level,
+/// Marks the first `len` positions of `text`, which fill at most [`BLOCKS`] blocks, and gives their masks.
+#[inline(always)]
+pub(super) fn mark<'m, S: Simd>(
+    simd: S,
     firsts: &Buckets,
     further: Option<(&Filters, Tests)>,
     text: &[u8],
     len: usize,
-    marks: &mut Marks,
-) {
-    dispatch!(level, simd => {
-        let firsts = firsts.load(simd);
-        marks.blocks = 0;
-        let done = match further {
-            Some((filters, Tests { triples: true, tags: true })) => mark_further::<_, true, true>(simd, firsts, filters, text, len, marks),
-            Some((filters, Tests { triples: true, tags: false })) => mark_further::<_, true, false>(simd, firsts, filters, text, len, marks),
-            Some((filters, Tests { triples: false, tags: true })) => mark_further::<_, false, true>(simd, firsts, filters, text, len, marks),
-            _ => 0,
-        };
-        mark_first_bytes(simd, firsts, &text[..len], done, marks);
-    });
-}
-
-impl Marks {
-    #[inline(always)]
-    fn set(&mut self, block: usize, mask: u64) {
-        self.masks[block % BLOCKS] = mask;
-        self.blocks |= u64::from(mask != 0) << (block % BLOCKS);
+    masks: &'m mut [Mask; BLOCKS],
+) -> &'m [Mask] {
+    let mut done = 0;
+    if let Some((filters, tests)) = further.filter(|(_, tests)| *tests != Tests::NONE) {
+        done = text.len().saturating_sub(SPAN - BLOCK).min(len) / BLOCK;
+        mark_further(simd, firsts, filters, tests, text, &mut masks[..done]);
     }
+    if done < len / BLOCK {
+        first(simd, firsts, &text[done * BLOCK..len], &mut masks[done..]);
+    }
+    if !len.is_multiple_of(BLOCK) {
+        masks[len / BLOCK] = (!last_marks(simd, firsts.load(simd), &text[..len])).to_le_bytes();
+    }
+    &masks[..len.div_ceil(BLOCK)]
 }
 
-/// Marks the blocks from `done` on.
 #[inline(always)]
-fn mark_first_bytes<S: Simd>(simd: S, firsts: Loaded<S>, text: &[u8], done: usize, marks: &mut Marks) {
-    let (blocks, rest) = text.as_chunks::<BLOCK>();
-    for (index, block) in blocks.iter().enumerate().skip(done) {
-        marks.set(index, first_bytes(simd, firsts, block));
+fn mark_further<S: Simd>(
+    simd: S,
+    firsts: &Buckets,
+    filters: &Filters,
+    tests: Tests,
+    text: &[u8],
+    masks: &mut [Mask],
+) {
+    if tests.tags {
+        tags(simd, firsts, filters, text, masks);
+    } else if tests.triples {
+        triples(simd, firsts, filters, text, masks);
+    } else {
+        return pairs(simd, filters, text, masks);
     }
-    if rest.is_empty() {
-        return;
+    if tests.pairs || (tests.tags && tests.triples) {
+        let others = &mut [NO_MARKS; BLOCKS][..masks.len()];
+        if tests.tags && tests.triples {
+            triples(simd, firsts, filters, text, others);
+        } else {
+            pairs(simd, filters, text, others);
+        }
+        for (byte, other) in masks.as_flattened_mut().iter_mut().zip(others.as_flattened()) {
+            *byte |= other;
+        }
     }
-    // The last block overlaps the one before it, or else is padded in front.
-    let mut padded = [0; BLOCK];
-    let last = match text.last_chunk() {
-        Some(last) => last,
+}
+
+/// A bit for each first byte in each block of a short text.
+#[inline(always)]
+pub(super) fn sample<S: Simd, const N: usize>(simd: S, firsts: &Buckets, text: &[u8]) -> [u64; N] {
+    let (firsts, mut marks) = (firsts.load(simd), [0; N]);
+    for (index, marks) in marks.iter_mut().enumerate() {
+        let rest = text.get(index * BLOCK..).unwrap_or_default();
+        *marks = match rest.first_chunk() {
+            Some(block) => first_bytes(simd, firsts, block),
+            None if rest.is_empty() => 0,
+            None => last_marks(simd, firsts, text),
+        };
+    }
+    marks
+}
+
+/// Counts the `marks` of the whole blocks of `text` by their byte.
+#[inline(always)]
+pub(super) fn tally<S: Simd>(simd: S, text: &[u8], marks: &[u64]) -> Tally {
+    let mut tally = Tally::default();
+    for (block, marks) in text.as_chunks::<BLOCK>().0.iter().zip(marks) {
+        let (mut openers, mut wide) = (0, 0);
+        for at in (0..BLOCK).step_by(S::u8s::LEN) {
+            openers |= load(simd, block, at).simd_eq(b'<').to_bitmask() << at;
+            wide |= load(simd, block, at).simd_ge(0x80).to_bitmask() << at;
+        }
+        tally.add_bits([marks & openers, marks & !(openers | wide), marks & wide]);
+    }
+    tally
+}
+
+/// The first bytes after the last whole block. They are read with the bytes before them, or else with padding.
+#[inline(always)]
+fn last_marks<S: Simd>(simd: S, firsts: Loaded<S>, text: &[u8]) -> u64 {
+    let marks = match text.last_chunk() {
+        Some(last) => first_bytes(simd, firsts, last),
         None => {
-            padded[BLOCK - rest.len()..].copy_from_slice(rest);
-            &padded
+            let mut padded = [0; BLOCK];
+            padded[BLOCK - text.len()..].copy_from_slice(text);
+            first_bytes(simd, firsts, &padded)
         }
     };
-    marks.set(blocks.len(), first_bytes(simd, firsts, last) >> (BLOCK - rest.len()));
+    marks >> (BLOCK - text.len() % BLOCK)
 }
 
 #[inline(always)]
@@ -97,52 +131,106 @@ fn first_bytes<S: Simd>(simd: S, firsts: Loaded<S>, block: &[u8; BLOCK]) -> u64 
     !misses
 }
 
-/// Marks the blocks that have a whole span, and gives their number.
-///
-/// There are no closures here, because they would not be compiled for the processor's features.
-#[inline(always)]
-fn mark_further<S: Simd, const TRIPLES: bool, const TAGS: bool>(
-    simd: S,
-    firsts: Loaded<S>,
-    filters: &Filters,
-    text: &[u8],
-    len: usize,
-    marks: &mut Marks,
-) -> usize {
-    let [a, b, c] = &filters.triples;
-    let (triples, harmless) =
-        ([a.load(simd), b.load(simd), c.load(simd)], filters.harmless_in_names.load(simd));
-    let mut done = 0;
-    for span in text[..text.len().min(len + 2)].array_windows::<SPAN>().step_by(BLOCK) {
-        let (mut misses, mut openers, mut outside_names, mut name_ends) = (0, 0, 0, 0);
-        for at in (0..BLOCK).step_by(S::u8s::LEN) {
-            let (first, second) = (load(simd, span, at), load(simd, span, at + 1));
-            let mut buckets = firsts.of(first);
-            if TRIPLES {
-                let third = load(simd, span, at + 2);
-                buckets =
-                    buckets.min(triples[0].of(first) & triples[1].by_low_half(second) & triples[2].of(third));
+#[inline(never)]
+fn first<S: Simd>(simd: S, firsts: &Buckets, text: &[u8], masks: &mut [Mask]) {
+    simd.vectorize(
+        #[inline(always)]
+        move || {
+            let firsts = firsts.load(simd);
+            for (block, mask) in text.as_chunks::<BLOCK>().0.iter().zip(masks) {
+                for at in (0..BLOCK).step_by(S::u8s::LEN) {
+                    store::<S>(firsts.of(load(simd, block, at)).simd_eq(0), at, mask);
+                }
             }
-            misses |= buckets.simd_eq(0).to_bitmask() << at;
-            if TAGS {
-                openers |= first.simd_eq(b'<').to_bitmask() << at;
-                outside_names |= harmless.of(first).simd_eq(0).to_bitmask() << at;
-                let is_last = second.simd_eq(NAME_ENDS[0]) | second.simd_eq(NAME_ENDS[1]);
-                name_ends |= (is_last & !first.simd_eq(b'/')).to_bitmask() << at;
-            }
-        }
-        marks.set(done, !(misses | openers & starts_of_runs(!outside_names, name_ends) >> 1));
-        done += 1;
-    }
-    done
+        },
+    );
 }
 
-/// The bits of `runs` from which set bits lead to one of `ends`, up to eight bits on.
+#[inline(never)]
+fn pairs<S: Simd>(simd: S, filters: &Filters, text: &[u8], masks: &mut [Mask]) {
+    simd.vectorize(
+        #[inline(always)]
+        move || {
+            let (first, second) = (filters.pairs[0].load(simd), filters.pairs[1].load(simd));
+            for (span, mask) in spans(text).zip(masks) {
+                for at in (0..BLOCK).step_by(S::u8s::LEN) {
+                    let buckets = first.of(load(simd, span, at)) & second.of(load(simd, span, at + 1));
+                    store::<S>(buckets.simd_eq(0), at, mask);
+                }
+            }
+        },
+    );
+}
+
+#[inline(never)]
+fn triples<S: Simd>(simd: S, firsts: &Buckets, filters: &Filters, text: &[u8], masks: &mut [Mask]) {
+    simd.vectorize(
+        #[inline(always)]
+        move || {
+            let [first, second, third] = &filters.triples;
+            let (firsts, first, second, third) =
+                (firsts.load(simd), first.load(simd), second.load(simd), third.load(simd));
+            for (span, mask) in spans(text).zip(masks) {
+                for at in (0..BLOCK).step_by(S::u8s::LEN) {
+                    let bytes = load(simd, span, at);
+                    let buckets = first.of(bytes)
+                        & second.by_low_half(load(simd, span, at + 1))
+                        & third.of(load(simd, span, at + 2));
+                    store::<S>(buckets.min(firsts.of(bytes)).simd_eq(0), at, mask);
+                }
+            }
+        },
+    );
+}
+
+/// A name is harmless if each of its bytes is, with the byte after it. Of the first bytes, only `<` can be.
+#[inline(never)]
+fn tags<S: Simd>(simd: S, firsts: &Buckets, filters: &Filters, text: &[u8], masks: &mut [Mask]) {
+    simd.vectorize(
+        #[inline(always)]
+        move || {
+            let (firsts, least) = (firsts.load(simd), S::i8s::splat(simd, LEAST_FOLLOWER as i8));
+            let (harmless, follower) = (filters.harmless[0].load(simd), filters.harmless[1].load(simd));
+            // For each block, the bytes that are not harmless and those before an end. One more follows the last.
+            let mut names = [[[0; 8]; BLOCKS + 1]; 2];
+            let [doubtful, ends] = &mut names;
+            for (index, (span, mask)) in spans(text).zip(&mut *masks).enumerate() {
+                for at in (0..BLOCK).step_by(S::u8s::LEN) {
+                    let (bytes, next) = (load(simd, span, at), load(simd, span, at + 1));
+                    let folded = next.bitcast::<S::i8s>().max(least).bitcast();
+                    store::<S>(firsts.of(bytes).simd_eq(0), at, mask);
+                    store::<S>(
+                        (harmless.of(bytes) & follower.by_low_half(folded)).simd_eq(0),
+                        at,
+                        &mut doubtful[index % BLOCKS],
+                    );
+                    store::<S>(
+                        next.simd_eq(NAME_ENDS[0]) | next.simd_eq(NAME_ENDS[1]),
+                        at,
+                        &mut ends[index % BLOCKS],
+                    );
+                }
+            }
+            let word = |masks: &[Mask; BLOCKS + 1], index: usize| u64::from_le_bytes(masks[index]);
+            let mut harmless = [0; BLOCKS + 1];
+            for (index, harmless) in harmless.iter_mut().enumerate().take(masks.len().min(BLOCKS)) {
+                *harmless = runs_to_an_end(!word(doubtful, index), word(ends, index));
+            }
+            for (index, mask) in masks.iter_mut().enumerate().take(BLOCKS) {
+                // A name that goes on in the next block ends well if it does so there.
+                let crossing = runs_to_an_end(!word(doubtful, index), harmless[index + 1] << (BLOCK - 1));
+                *mask = (u64::from_le_bytes(*mask) | harmless[index] | crossing).to_le_bytes();
+            }
+        },
+    );
+}
+
+/// The bits of `runs` from which up to eight set bits lead to one of `ends`.
 ///
 /// Each round doubles the distance: `reaches` gains the bits that are `step` before one of its own with only
 /// bits of `runs` between, and `spans` keeps those at which `2 * step` bits of `runs` start.
 #[inline(always)]
-fn starts_of_runs(runs: u64, ends: u64) -> u64 {
+fn runs_to_an_end(runs: u64, ends: u64) -> u64 {
     let (mut reaches, mut spans) = (runs & ends, runs);
     for step in [1, 2, 4] {
         reaches |= spans & reaches >> step;
@@ -152,6 +240,18 @@ fn starts_of_runs(runs: u64, ends: u64) -> u64 {
 }
 
 #[inline(always)]
+fn spans(text: &[u8]) -> impl Iterator<Item = &[u8; SPAN]> {
+    text.array_windows().step_by(BLOCK)
+}
+
+#[inline(always)]
 fn load<S: Simd>(simd: S, bytes: &[u8], at: usize) -> S::u8s {
     S::u8s::from_slice(simd, &bytes[at..at + S::u8s::LEN])
+}
+
+/// Writes a vector's bits into the mask of the block, in which the vector starts at `at`.
+#[inline(always)]
+fn store<S: Simd>(bits: S::mask8s, at: usize, mask: &mut Mask) {
+    let len = S::u8s::LEN / 8;
+    mask[at / 8..][..len].copy_from_slice(&bits.to_bitmask().to_le_bytes()[..len]);
 }

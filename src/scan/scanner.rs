@@ -44,37 +44,28 @@ impl Scanner {
         Self { sieve: Sieve::new(rules.clone()), rules }
     }
 
-    /// The hazards that start at `candidates` from `resume` on, by the encoder's bounded look-ahead.
-    #[inline(always)]
-    pub fn hazards<'a>(
-        &'a self,
-        text: &'a str,
-        sequel: Sequel<'a>,
-        mut candidates: impl Iterator<Item = usize> + 'a,
-        mut resume: usize,
-    ) -> impl Iterator<Item = Result<Hazard, Waiting>> + 'a {
-        std::iter::from_fn(
-            #[inline(always)]
-            move || {
-                loop {
-                    let at = candidates.next()?;
-                    if at < resume {
-                        continue;
-                    }
-                    let Some((len, reason)) = decide(&text[at..], sequel, |rest, own_tail| {
-                        self.rules.hazard(rest, Extent::Prefix, own_tail)
-                    }) else {
-                        return Some(Err(Waiting(at)));
-                    };
-                    if matches!(reason, None | Some(Reason::CloseTag)) {
-                        resume = at + len;
-                    }
-                    if let Some(reason) = reason {
-                        return Some(Ok(Hazard { offset: at, len, reason }));
-                    }
-                }
-            },
-        )
+    /// The hazard at a candidate, by the encoder's bounded look-ahead. Candidates are taken in order, and those
+    /// before `resume` lie inside a close tag or a flag.
+    #[inline]
+    pub fn hazard_at(
+        &self,
+        text: &str,
+        at: usize,
+        sequel: Sequel,
+        resume: &mut usize,
+    ) -> Option<Result<Hazard, Waiting>> {
+        if at < *resume {
+            return None;
+        }
+        let Some((len, reason)) =
+            decide(&text[at..], sequel, |rest, own_tail| self.rules.hazard(rest, Extent::Prefix, own_tail))
+        else {
+            return Some(Err(Waiting(at)));
+        };
+        if matches!(reason, None | Some(Reason::CloseTag)) {
+            *resume = at + len;
+        }
+        Some(Ok(Hazard { offset: at, len, reason: reason? }))
     }
 
     /// The offset of each marker in a whole text, with no bound on the look-ahead.

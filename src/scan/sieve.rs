@@ -2,24 +2,27 @@
 //!
 //! The [kernel](super::kernel) marks a stretch of text, and the [table](super::table) sifts the marks.
 
-use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use fearless_simd::Level;
+use fearless_simd::{Level, Simd, dispatch};
 
 use super::byte_set::Buckets;
 use super::filters::Filters;
-use super::kernel::{BLOCK, BLOCKS, Marks, Tests, mark};
+use super::kernel::{BLOCKS, mark, sample, tally};
+use super::marks::{BATCH, BLOCK, Batch, NO_MARKS, take_lowest};
 use super::table::Table;
+use super::tally::{Tally, Tests};
 use crate::grammar::progress::Incremental;
 
 /// The table takes about as long to build as the grammar does to turn down this many marks.
-const MARKS_WORTH_A_TABLE: usize = 16 * 1024;
-/// The first stretch is short, since it only has the first-byte test.
-const FIRST_STRETCH: usize = 4 * BLOCK;
-/// Further tests pay from one mark in this many bytes.
-const DENSE: usize = 100;
+const MARKS_WORTH_A_TABLE: usize = 32 * 1024;
+/// The most text whose marks are sifted together. It is still in the nearest cache when it is copied.
+const STRETCH: usize = 12 * 1024;
+/// So much text is marked by first bytes alone, to choose the tests for the rest.
+const SAMPLE: usize = 4 * BLOCK;
+/// A text may change its kind, which only a new sample can tell.
+const SAMPLE_EVERY: usize = 32 * 1024;
 
 pub(crate) struct Sieve {
     firsts: Buckets,
@@ -27,7 +30,7 @@ pub(crate) struct Sieve {
     /// Until there is a table, every first byte passes. A program that wraps little never pays for one.
     table: OnceLock<(Table, Filters)>,
     marks_without_table: AtomicUsize,
-    build_table: Box<dyn Fn() -> Table + Send + Sync + std::panic::RefUnwindSafe>,
+    build_table: Box<dyn Fn() -> (Table, Filters) + Send + Sync + std::panic::RefUnwindSafe>,
 }
 
 impl Sieve {
@@ -38,37 +41,42 @@ impl Sieve {
             level: Level::new(),
             table: OnceLock::new(),
             marks_without_table: AtomicUsize::new(0),
-            build_table: Box::new(move || Table::new(&rule)),
+            build_table: Box::new(move || {
+                let table = Table::new(&rule);
+                let filters = Filters::new(&rule, &table);
+                (table, filters)
+            }),
         }
     }
 
     /// Builds the table now.
     pub fn warm_up(&self) {
-        self.table.get_or_init(|| {
-            let table = (self.build_table)();
-            let filters = Filters::new(&table);
-            (table, filters)
-        });
+        self.table.get_or_init(&self.build_table);
+    }
+
+    /// A bit for each of `marks`.
+    #[cold]
+    fn pass_all(&self, marks: usize) -> u64 {
+        if self.marks_without_table.fetch_add(marks, Ordering::Relaxed) > MARKS_WORTH_A_TABLE {
+            self.warm_up();
+        }
+        u64::MAX >> (BATCH - marks)
     }
 
     /// The offsets that pass, in order. Each is the start of a character.
     #[inline]
     pub fn candidates<'a>(&'a self, text: &'a str) -> Candidates<'a> {
-        self.candidates_in(text, 0..text.len())
-    }
-
-    /// Those of the candidates that lie in `range`.
-    #[inline]
-    pub fn candidates_in<'a>(&'a self, text: &'a str, range: Range<usize>) -> Candidates<'a> {
+        let text = text.as_bytes();
         Candidates {
             sieve: self,
-            text: text.as_bytes(),
-            stretch: range.start..range.start,
-            end: range.end,
-            marks: Marks { blocks: 0, masks: [0; _] },
-            tests: Tests::default(),
-            missed: [0; 2],
-            stretches: 0,
+            text,
+            then: None,
+            start: 0,
+            end: 0,
+            batch: Batch::EMPTY,
+            passed: 0,
+            tests: Tests::NONE,
+            next_sample: 0,
         }
     }
 }
@@ -76,58 +84,85 @@ impl Sieve {
 pub(crate) struct Candidates<'a> {
     sieve: &'a Sieve,
     text: &'a [u8],
-    /// Where `marks` are from.
-    stretch: Range<usize>,
+    then: Option<u8>,
+    /// Those of the stretch that `batch` is from.
+    start: usize,
     end: usize,
-    marks: Marks,
+    batch: Batch,
+    /// A bit for each offset of `batch` that has passed, and has yet to be handed out.
+    passed: u64,
     tests: Tests,
-    /// How many of the stretch's marks the table has turned down: at other bytes, and at `<`.
-    missed: [usize; 2],
-    stretches: usize,
+    next_sample: usize,
 }
 
 impl Candidates<'_> {
-    /// Marks the next stretch, with the tests that would have spared the last one most of its marks.
-    fn mark_next(&mut self) {
-        let [others, openers] =
-            std::mem::take(&mut self.missed).map(|count| count * DENSE > self.stretch.len());
-        self.tests = Tests { triples: self.tests.triples || others, tags: self.tests.tags || openers };
-        // The text may have changed its kind, which only the cheap test can tell.
-        let starts_over = self.stretches.is_multiple_of(16);
-        if starts_over {
-            self.tests = Tests::default();
-        }
-        self.stretches += 1;
-        let (start, most) = (self.stretch.end, if starts_over { FIRST_STRETCH } else { BLOCKS * BLOCK });
-        self.stretch = start..self.end.min(start + most);
-        let further = self.sieve.table.get().map(|(_, filters)| (filters, self.tests));
-        mark(
-            self.sieve.level,
-            &self.sieve.firsts,
-            further,
-            &self.text[start..],
-            self.stretch.len(),
-            &mut self.marks,
-        );
+    /// Says what follows the text, which turns down most candidates that it ends in.
+    #[inline]
+    pub fn before(&mut self, sequel: &str) {
+        self.then = sequel.bytes().next();
     }
 
-    /// Takes the first mark. It has no branch, since the number of marks in a block cannot be predicted.
+    /// Finds the candidates of the next stretch, and gives its end.
+    #[inline]
+    pub fn next_stretch(&mut self) -> Option<usize> {
+        if self.end == self.text.len() {
+            return None;
+        }
+        self.search_at(self.sieve.level);
+        Some(self.end)
+    }
+
+    /// The next candidate of the stretch.
+    #[inline]
+    pub fn next_in_stretch(&mut self) -> Option<usize> {
+        (self.passed != 0).then(|| self.start + self.batch.offset(take_lowest(&mut self.passed)))
+    }
+
+    fn search_at(&mut self, level: Level) {
+        dispatch!(level, simd => self.search(simd));
+    }
+
     #[inline(always)]
-    fn take_mark(&mut self) -> usize {
-        let Marks { blocks, masks } = &mut self.marks;
-        let block = blocks.trailing_zeros() as usize % BLOCKS;
-        let mask = masks[block];
-        masks[block] = mask & mask.wrapping_sub(1);
-        *blocks &= *blocks - u64::from(masks[block] == 0);
-        self.stretch.start + block * BLOCK + mask.trailing_zeros() as usize
+    fn search<S: Simd>(&mut self, simd: S) {
+        self.start = self.end;
+        let (text, table) = (&self.text[self.start..], self.sieve.table.get());
+        self.batch.clear();
+        let mut len = if self.start >= self.next_sample { self.sample(simd, text) } else { 0 };
+        if len < text.len() {
+            let (mut masks, further) = ([NO_MARKS; BLOCKS], table.map(|(_, filters)| (filters, self.tests)));
+            while len < text.len().min(STRETCH) && self.batch.offsets().len() < BATCH / 2 {
+                let part = (BLOCKS * BLOCK).min(text.len() - len);
+                let masks = mark(simd, &self.sieve.firsts, further, &text[len..], part, &mut masks);
+                len = self.batch.extend(masks, len).unwrap_or(len + part);
+            }
+        }
+        self.end = self.start + len;
+        let (marks, mut tally) = (self.batch.offsets().len(), Tally::default());
+        if marks > 0 {
+            self.passed = match table {
+                Some((table, _)) => table.sift(text, self.then, &self.batch, &mut tally),
+                None => self.sieve.pass_all(marks),
+            };
+            self.tests = self.tests.after(tally, len);
+        }
     }
 
-    #[cold]
-    fn next_without_table(&mut self) -> usize {
-        if self.sieve.marks_without_table.fetch_add(1, Ordering::Relaxed) == MARKS_WORTH_A_TABLE {
-            self.sieve.warm_up();
+    /// Chooses the tests anew by the start of `text`, and gives the length whose marks it has put in the batch.
+    #[inline(always)]
+    fn sample<S: Simd>(&mut self, simd: S, text: &[u8]) -> usize {
+        (self.tests, self.next_sample) = (Tests::NONE, self.start + SAMPLE_EVERY);
+        let text = &text[..text.len().min(SAMPLE)];
+        let marks: [u64; SAMPLE / BLOCK] = sample(simd, &self.sieve.firsts, text);
+        match marks.iter().map(|marks| marks.count_ones()).sum() {
+            0 => return text.len(),
+            1 | 2 => {}
+            _ => self.tests = Tests::NONE.after(tally(simd, text, &marks), SAMPLE),
         }
-        self.take_mark()
+        // Marking it again costs less than sifting its marks.
+        if self.tests != Tests::NONE {
+            return 0;
+        }
+        self.batch.extend(&marks.map(|marks| (!marks).to_le_bytes()), 0).unwrap_or(text.len())
     }
 }
 
@@ -137,18 +172,13 @@ impl Iterator for Candidates<'_> {
     #[inline]
     fn next(&mut self) -> Option<usize> {
         loop {
-            while self.marks.blocks != 0 {
-                let Some((table, _)) = self.sieve.table.get() else { return Some(self.next_without_table()) };
-                let at = self.take_mark();
-                if table.passes(&self.text[at..]) {
-                    return Some(at);
-                }
-                self.missed[usize::from(self.text[at] == b'<')] += 1;
+            if let Some(at) = self.next_in_stretch() {
+                return Some(at);
             }
-            if self.stretch.end == self.end {
-                return None;
-            }
-            self.mark_next();
+            self.next_stretch()?;
         }
     }
 }
+
+#[cfg(test)]
+mod tests;

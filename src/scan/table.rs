@@ -6,76 +6,114 @@
 
 use std::collections::{HashMap, VecDeque};
 
+use super::marks::{BATCH, Batch, take_lowest};
+use super::tally::Tally;
 use crate::grammar::progress::{Incremental, Verdict};
 
-pub(super) type Row = u8;
+/// The index of a row's first entry, so that a step is one addition and one load.
+pub(super) type Row = u16;
+const WIDTH: usize = 256;
+/// Any row plus any byte is an index, so no look-up needs a bounds check.
+const ENTRIES: usize = Row::MAX as usize + WIDTH;
+
 /// No text that starts so matches. It leads only to itself.
 pub(super) const MISS: Row = 0;
 /// The grammar must decide. It leads only to itself.
-pub(super) const ASK: Row = 1;
+const ASK: Row = WIDTH as Row;
 /// Before the first byte.
-pub(super) const START: Row = 2;
+pub(super) const START: Row = 2 * WIDTH as Row;
 
-/// Bytes that are looked up with no test between them. Nearly all candidates miss within so many.
+/// The bytes that a mark is moved over at first, which few survive, and at a time after that.
+const FIRST_STRIDE: usize = 4;
 const STRIDE: usize = 8;
 /// Longer candidates go to the grammar, which knows the limit of the look-ahead.
 const LONGEST: usize = 256;
 
-pub(super) struct Table(Box<[[Row; 256]; 256]>);
+pub(super) struct Table(Box<[Row; ENTRIES]>);
 
 impl Table {
     pub fn new<Rule: Incremental>(rule: &Rule) -> Self {
-        let mut rows = Rows {
-            entries: vec![[MISS; 256], [ASK; 256], [MISS; 256]],
-            known: HashMap::new(),
-            unfilled: VecDeque::new(),
-        };
+        let mut rows =
+            Rows { entries: vec![MISS; ENTRIES], used: 0, known: HashMap::new(), unfilled: VecDeque::new() };
+        for to in [MISS, ASK, MISS] {
+            rows.push(to);
+        }
         let mut firsts = rule.firsts();
         firsts.sort_unstable();
-        for first in firsts {
-            rows.add_first(first, rule.first(first));
+        firsts.dedup();
+        for &first in &firsts {
+            rows.add_first(first, &rule.first(first));
+        }
+        for first in firsts.into_iter().filter(|&first| first <= '«') {
+            rows.add_two_byte_seconds(rule, first);
         }
         while let Some((row, progress)) = rows.unfilled.pop_front() {
+            // Neighbouring bytes mostly have the same verdict, which saves looking it up.
+            let (mut last, mut next) = (Verdict::Miss, MISS);
             for byte in 0..0x80 {
-                rows.entries[usize::from(row)][usize::from(byte)] =
-                    rows.of(rule.next(&progress, char::from(byte)));
+                let verdict = rule.next(&progress, char::from(byte));
+                if verdict != last {
+                    next = rows.of(&verdict);
+                    last = verdict;
+                }
+                rows.entries[index(row, byte)] = next;
             }
         }
-        // With a row for every value of a byte, no look-up needs a bounds check.
-        rows.entries.resize(256, [ASK; 256]);
-        Self(rows.entries.try_into().expect("there are 256 rows"))
+        Self(rows.entries.try_into().expect("the length has not changed"))
     }
 
     #[inline(always)]
     pub fn next(&self, row: Row, byte: u8) -> Row {
-        self.0[usize::from(row)][usize::from(byte)]
+        self.0[index(row, byte)]
     }
 
-    /// Whether the rule may match at the start of `text`, which may go on.
+    /// A bit for each offset of `batch` at which the rule may match in `text`. `then` is the byte after it, if
+    /// that is known.
     ///
-    /// A test after each byte would be mispredicted once for each candidate, which costs more than the stride.
+    /// All are moved through the table a stride at a time, and nothing branches on a single one's row. That would
+    /// be mispredicted after a whole chain of look-ups, while this way the processor works on several chains at once.
     #[inline(always)]
-    pub fn passes(&self, text: &[u8]) -> bool {
-        let (row, rest) = match text.split_first_chunk::<STRIDE>() {
-            Some((stride, rest)) => (stride.iter().fold(START, |row, &byte| self.next(row, byte)), rest),
-            None => (START, text),
-        };
-        row != MISS && self.passes_from(row, rest)
+    pub fn sift(&self, text: &[u8], then: Option<u8>, batch: &Batch, tally: &mut Tally) -> u64 {
+        let (mut rows, mut alive, mut passed) = ([MISS; BATCH], 0, 0);
+        for (index, (&offset, row)) in batch.offsets().iter().zip(&mut rows).enumerate() {
+            let candidate = &text[usize::from(offset)..];
+            tally.add(candidate[0]);
+            *row = self.stride::<FIRST_STRIDE>(START, candidate, then);
+            alive |= u64::from(*row != MISS) << index;
+        }
+        let mut read = FIRST_STRIDE;
+        while alive != 0 && read < LONGEST {
+            let mut left = std::mem::take(&mut alive);
+            while left != 0 {
+                let index = take_lowest(&mut left) % BATCH;
+                let rest = text.get(batch.offset(index) + read..).unwrap_or_default();
+                rows[index] = self.stride::<STRIDE>(rows[index], rest, then);
+                passed |= u64::from(rows[index] == ASK) << index;
+                alive |= u64::from(rows[index] > ASK) << index;
+            }
+            read += STRIDE;
+        }
+        passed | alive
     }
 
-    fn passes_from(&self, mut row: Row, text: &[u8]) -> bool {
-        for stride in text[..text.len().min(LONGEST)].chunks(STRIDE) {
-            if row <= ASK {
-                break;
-            }
-            row = stride.iter().fold(row, |row, &byte| self.next(row, byte));
+    /// Moves over the first `LEN` bytes of `text`. If it has fewer, the rule must say what may follow.
+    #[inline(always)]
+    fn stride<const LEN: usize>(&self, row: Row, text: &[u8], then: Option<u8>) -> Row {
+        match text.first_chunk::<LEN>() {
+            Some(stride) => stride.iter().fold(row, |row, &byte| self.next(row, byte)),
+            None => text.iter().chain(&then).fold(row, |row, &byte| self.next(row, byte)).min(ASK),
         }
-        row != MISS
     }
 }
 
+#[inline(always)]
+fn index(row: Row, byte: u8) -> usize {
+    usize::from(row) + usize::from(byte)
+}
+
 struct Rows<Progress> {
-    entries: Vec<[Row; 256]>,
+    entries: Vec<Row>,
+    used: usize,
     known: HashMap<Progress, Row>,
     unfilled: VecDeque<(Row, Progress)>,
 }
@@ -83,40 +121,55 @@ struct Rows<Progress> {
 impl<Progress: Clone + Eq + std::hash::Hash> Rows<Progress> {
     /// A new row in which every byte leads to `to`, while there is room.
     fn push(&mut self, to: Row) -> Row {
-        let Ok(row) = Row::try_from(self.entries.len()) else { return ASK };
-        self.entries.push([to; 256]);
+        let Ok(row) = Row::try_from(self.used) else { return ASK };
+        self.entries[self.used..][..WIDTH].fill(to);
+        self.used += WIDTH;
         row
     }
 
-    fn of(&mut self, verdict: Verdict<Progress>) -> Row {
+    fn of(&mut self, verdict: &Verdict<Progress>) -> Row {
         match verdict {
             Verdict::Miss => MISS,
             Verdict::Ask => ASK,
-            Verdict::Open(progress) if let Some(&row) = self.known.get(&progress) => row,
+            Verdict::Open(progress) if let Some(&row) = self.known.get(progress) => row,
             Verdict::Open(progress) => {
                 let row = self.push(ASK);
                 if row != ASK {
                     self.known.insert(progress.clone(), row);
-                    self.unfilled.push_back((row, progress));
+                    self.unfilled.push_back((row, progress.clone()));
                 }
                 row
             }
         }
     }
 
+    /// Latin, Greek and Cyrillic letters follow `«` too often to leave them to the grammar.
+    fn add_two_byte_seconds(&mut self, rule: &impl Incremental<Progress = Progress>, first: char) {
+        let verdict = rule.first(first);
+        let (row @ START.., Verdict::Open(progress)) = (self.of(&verdict), &verdict) else { return };
+        for lead in [0xC2, 0xC3, 0xCE, 0xCF, 0xD0, 0xD1] {
+            let seconds = (0x80..0xC0)
+                .filter_map(|last| Some((last, str::from_utf8(&[lead, last]).ok()?.chars().next()?)));
+            let next: Vec<_> = seconds.map(|(last, c)| (last, self.of(&rule.next(progress, c)))).collect();
+            let between = if next.iter().all(|&(_, to)| to == MISS) { MISS } else { self.push(ASK) };
+            self.entries[index(row, lead)] = between;
+            next.into_iter()
+                .filter(|_| between > ASK)
+                .for_each(|(last, to)| self.entries[index(between, last)] = to);
+        }
+    }
+
     /// A first character may have several bytes, and has a row after each.
-    fn add_first(&mut self, first: char, verdict: Verdict<Progress>) {
-        let (mut row, mut bytes) =
-            (START, first.to_string().into_bytes().into_iter().map(usize::from).peekable());
-        while let Some(byte) = bytes.next().filter(|_| row != ASK) {
-            if bytes.peek().is_none() {
-                self.entries[usize::from(row)][byte] = self.of(verdict);
-                return;
+    fn add_first(&mut self, first: char, verdict: &Verdict<Progress>) {
+        let bytes = first.to_string().into_bytes();
+        let mut row = START;
+        for (place, &byte) in bytes.iter().enumerate() {
+            let entry = index(row, byte);
+            if self.entries[entry] == MISS {
+                self.entries[entry] =
+                    if place + 1 == bytes.len() { self.of(verdict) } else { self.push(MISS) };
             }
-            if self.entries[usize::from(row)][byte] == MISS {
-                self.entries[usize::from(row)][byte] = self.push(MISS);
-            }
-            row = self.entries[usize::from(row)][byte];
+            row = self.entries[entry];
         }
     }
 }

@@ -1,5 +1,6 @@
 //! What becomes of a character when a host drops invisible characters or applies NFKC.
 
+use smallvec::SmallVec;
 use unicode_normalization::char::{canonical_combining_class, decompose_canonical, decompose_compatible};
 
 use super::{class, table};
@@ -29,13 +30,23 @@ pub(crate) fn is_reorderable(c: char) -> bool {
     !c.is_ascii() && canonical_combining_class(c) != 0
 }
 
+/// The few characters that one decomposes to.
+pub(crate) type Decomposed = SmallVec<[char; 4]>;
+
 /// NFD of `c`, and NFKD if that differs. Texts that NFC or NFKC makes equal have the same decomposition.
-pub(crate) fn decompositions(c: char) -> impl Iterator<Item = String> {
-    let (mut canonical, mut compatible) = (String::new(), String::new());
+#[inline]
+pub(crate) fn decompositions(c: char) -> impl Iterator<Item = Decomposed> {
+    let (mut canonical, mut compatible) = (Decomposed::new(), Decomposed::new());
     decompose_canonical(c, |part| canonical.push(part));
     decompose_compatible(c, |part| compatible.push(part));
     let other = (compatible != canonical).then_some(compatible);
     std::iter::once(canonical).chain(other)
+}
+
+/// All that a host can make of `c`, decomposed: nothing, `c`, or its NFKC.
+#[inline]
+pub(crate) fn host_readings(c: char) -> impl Iterator<Item = Decomposed> {
+    is_droppable(c).then(Decomposed::new).into_iter().chain(decompositions(c))
 }
 
 /// The other characters whose decomposition holds `part`, which is neither a letter nor a digit.

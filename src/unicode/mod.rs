@@ -9,7 +9,9 @@ mod cleaning;
 mod table;
 mod visible;
 
-pub(crate) use cleaning::{decompositions, is_cleanable, is_droppable, is_reorderable, wholes};
+pub(crate) use cleaning::{
+    decompositions, host_readings, is_cleanable, is_droppable, is_reorderable, wholes,
+};
 pub(crate) use table::OPENERS;
 pub use visible::Visible;
 
@@ -150,6 +152,7 @@ pub(crate) fn breaks_line(c: char) -> bool {
 pub(crate) const TAG_CHARACTERS: std::ops::RangeInclusive<char> = '\u{E0000}'..='\u{E007F}';
 
 /// The ASCII character that a tag character hides.
+#[cfg(feature = "guard")]
 pub(crate) fn hidden_ascii(c: char) -> Option<char> {
     TAG_CHARACTERS.contains(&c).then(|| char::from(c as u8))
 }

@@ -13,6 +13,9 @@ pub(super) const LIGATURE: Letters = 1 << 31;
 
 pub(super) const LONGEST_REFERENCE: usize = 32;
 
+/// The letters of the short JSON escapes that the screen reads as escapes.
+pub(super) const BLANK_ESCAPES: [u8; 3] = *b"nrt";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
     /// A visible letter or digit, of any script.
@@ -123,7 +126,7 @@ impl Glyph {
         let c = spelling.characters().next()?;
         // With one reading to choose, `\before` and `&copy=1` are likelier to mean what they say.
         let is_doubtful = match spelling {
-            Spelling::JsonEscape(JsonEscape::Short { .. }) => !matches!(c, '\n' | '\r' | '\t'),
+            Spelling::JsonEscape(JsonEscape::Short { letter }) => !BLANK_ESCAPES.contains(&(letter as u8)),
             Spelling::Reference(Reference::Name { semicolon, .. }) => !semicolon,
             _ => false,
         };

@@ -10,7 +10,8 @@ use fearless_simd::{mask8x64, u8x64};
 
 use super::LANES;
 use super::window::{WILD, class_of};
-use crate::guard::screen::glyph::{Glyph, Kind, LIGATURE, letter};
+use crate::grammar::reference::{NUMBER_START, UNIT_START};
+use crate::guard::screen::glyph::{BLANK_ESCAPES, Glyph, Kind, LIGATURE, letter};
 use crate::unicode::class;
 
 pub(super) const CLASS: u8 = 0x0F;
@@ -129,10 +130,11 @@ impl<S: Simd> Folder<S> {
             codes = self.fold_beyond_ascii(text, offset, [back2, back1, bytes], codes);
             starts |= !is_ascii;
         }
-        let (escaped, numeric) = (back1.simd_eq(b'\\'), back1.simd_eq(b'&') & bytes.simd_eq(b'#'));
+        let (escaped, numeric) = (back1.simd_eq(b'\\'), is_pair(back1, bytes, NUMBER_START));
         if (escaped | numeric).any_true() {
-            let blank = escaped & (bytes.simd_eq(b'n') | bytes.simd_eq(b'r') | bytes.simd_eq(b't'));
-            let reference = numeric | (escaped & bytes.simd_eq(b'u'));
+            let [a, b, c] = BLANK_ESCAPES;
+            let blank = escaped & (bytes.simd_eq(a) | bytes.simd_eq(b) | bytes.simd_eq(c));
+            let reference = numeric | is_pair(back1, bytes, UNIT_START);
             let in_word = is_letter(back2) | is_digit(back2);
             codes = reference.select(u8x64::splat(simd, PRESENT | UNKNOWN | WILD), blank.select(none, codes));
             starts &= !(reference & in_word);
@@ -213,6 +215,11 @@ fn settle_symbols<S: Simd>([back2, back1, bytes]: [u8x64<S>; 3], next_byte: u8, 
 }
 
 #[inline(always)]
+fn is_pair<S: Simd>(first: u8x64<S>, second: u8x64<S>, pair: &str) -> mask8x64<S> {
+    first.simd_eq(pair.as_bytes()[0]) & second.simd_eq(pair.as_bytes()[1])
+}
+
+#[inline(always)]
 fn is_letter<S: Simd>(bytes: u8x64<S>) -> mask8x64<S> {
     ((bytes | 0x20) - b'a').simd_lt(26)
 }
@@ -237,8 +244,6 @@ impl BasicPlane {
 /// Where the character or escape starts whose code stands at `at`.
 #[inline(always)]
 pub(super) fn character_start(text: &str, at: usize) -> usize {
-    match text.as_bytes()[..=at] {
-        [.., b'\\', b'u'] | [.., b'&', b'#'] => at - 1,
-        _ => text.floor_char_boundary(at),
-    }
+    let ends_start = |start: &str| text.as_bytes()[..=at].ends_with(start.as_bytes());
+    if ends_start(UNIT_START) || ends_start(NUMBER_START) { at - 1 } else { text.floor_char_boundary(at) }
 }

@@ -1,0 +1,87 @@
+//! Every operation that takes outside text.
+
+use std::hint::black_box;
+use std::io::{self, Write};
+
+use serde_json::json;
+use xpia::grammar::{Marker, Token};
+use xpia::guard::{Policy, screen};
+use xpia::mcp::{Output, Proxy};
+use xpia::{CodePointEncoder, Fence, Provenance};
+
+/// One that reserves nothing, and one with names and tokens that repeated text can start again and again.
+pub fn fences() -> [Fence; 2] {
+    let other = Fence::new("tool_output").and_then(|fence| fence.reserve_names(["data"]));
+    [Fence::default(), other.and_then(|fence| fence.reserve_tokens(["@@END@@", "\u{200B}!", ">>>"])).unwrap()]
+}
+
+pub struct Operation {
+    pub name: &'static str,
+    /// Whether it takes the fence.
+    pub is_fenced: bool,
+    pub run: fn(&Fence, &str),
+}
+
+const fn fenced(name: &'static str, run: fn(&Fence, &str)) -> Operation {
+    Operation { name, is_fenced: true, run }
+}
+
+const fn alone(name: &'static str, run: fn(&Fence, &str)) -> Operation {
+    Operation { name, is_fenced: false, run }
+}
+
+fn keep<T>(result: T) {
+    black_box(result);
+}
+
+pub const ALL: &[Operation] = &[
+    fenced("wrap", |fence, text| keep(fence.wrap(text, &Provenance::default()))),
+    fenced("wrap a value", |fence, text| keep(fence.wrap("", &Provenance::new(text)))),
+    fenced("wrap within a limit", |fence, text| {
+        keep(fence.wrap_within(text, &Provenance::default(), text.len()))
+    }),
+    fenced("stream", stream),
+    fenced("code points", |fence, text| {
+        keep(CodePointEncoder::new(fence).edits(&Vec::from_iter(text.chars().map(u32::from))))
+    }),
+    fenced("unwrap", |fence, text| {
+        keep(fence.unwrap(&format!("<{0} source=\"\">{text}</{0}>", fence.name())).is_ok())
+    }),
+    fenced("unwrap any text", |fence, text| keep(fence.unwrap(text).is_ok())),
+    fenced("bracket form", |fence, text| keep(fence.wrap_for_channel(text, &Provenance::default()))),
+    fenced("bracket value", |fence, text| keep(fence.wrap_for_channel("", &Provenance::new(text)))),
+    fenced("bracket form within a limit", |fence, text| {
+        keep(fence.wrap_for_channel_within(text, &Provenance::default(), text.len() / 2));
+    }),
+    fenced("channel field", |fence, text| keep(fence.channel_safe_text(text))),
+    fenced("JSON", |fence, text| keep(fence.dumps_for_envelope(text))),
+    fenced("inspect", inspect),
+    fenced("strip", |fence, text| keep(fence.strip(text))),
+    alone("unescape", |_, text| keep(xpia::unescape(text))),
+    alone("trees", |_, text| keep((Marker::parse(text).is_ok(), Token::parse(text).is_ok()))),
+    alone("screen", |_, text| keep(screen(text).redact(text))),
+    alone("proxy", proxy),
+];
+
+fn stream(fence: &Fence, text: &str) {
+    let mut writer = fence.writer(io::sink(), &Provenance::default());
+    text.as_bytes().chunks(100).for_each(|chunk| writer.write_all(chunk).unwrap());
+    writer.finish().unwrap();
+}
+
+fn inspect(fence: &Fence, text: &str) {
+    let inspection = fence.inspection(text);
+    keep(inspection.envelopes().map(|envelope| inspection.escapes(&envelope).count()).sum::<usize>());
+    keep(inspection.problems().count());
+}
+
+/// A call whose argument and whose result hold the text.
+fn proxy(_: &Fence, text: &str) {
+    let (mut proxy, mut output) =
+        (Proxy::new(&Policy::from_toml("allow = ['*']").unwrap()), Output::default());
+    let call = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "t", "arguments": {"a": text}}});
+    proxy.client_sent(format!("{call}\n").as_bytes(), &mut output);
+    let result = json!({"jsonrpc": "2.0", "id": 1, "result": {"content": [{"type": "text", "text": text}]}});
+    proxy.server_sent(format!("{result}\n").as_bytes(), &mut output);
+    assert!(output.to_client.len() > text.len(), "the result was not passed on");
+}

@@ -1,0 +1,62 @@
+//! Choosing the kernel's tests by what the text has held so far.
+
+/// Which of the kernel's further tests to make.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Tests {
+    pub pairs: bool,
+    pub triples: bool,
+    pub tags: bool,
+}
+
+impl Tests {
+    pub const NONE: Self = Self { pairs: false, triples: false, tags: false };
+
+    /// Adds the test that would have spared `len` bytes most of their marks, if that is worth its cost.
+    #[inline(always)]
+    pub fn after(self, tally: Tally, len: usize) -> Self {
+        // A test pays from one mark in so many bytes. After another test, it costs its whole time.
+        let pays = |marks: usize, bytes: usize| {
+            marks.saturating_sub(1) * if self == Self::NONE { bytes } else { 60 } > len
+        };
+        let [openers, ascii, wide] = tally.counts();
+        if !self.triples && pays(wide, 150) {
+            Self { triples: true, ..self }
+        } else if !self.tags && pays(openers, 100) {
+            Self { tags: true, ..self }
+        } else {
+            Self { pairs: self.pairs || pays(ascii, 170), ..self }
+        }
+    }
+}
+
+/// Counts marks by their byte, in three fields of 16 bits: `<`, other ASCII, and the rest.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Tally(u64);
+
+impl Tally {
+    #[inline(always)]
+    pub fn add(&mut self, byte: u8) {
+        static ONES: [u64; 256] = {
+            let (mut ones, mut byte) = ([1 << 32; 256], 0);
+            while byte < 0x80 {
+                ones[byte] = if byte == b'<' as usize { 1 } else { 1 << 16 };
+                byte += 1;
+            }
+            ones
+        };
+        self.0 += ONES[usize::from(byte)];
+    }
+
+    /// Adds the bits of a mask for each field.
+    #[inline(always)]
+    pub fn add_bits(&mut self, masks: [u64; 3]) {
+        for (field, mask) in masks.into_iter().enumerate() {
+            self.0 += u64::from(mask.count_ones()) << (16 * field);
+        }
+    }
+
+    #[inline(always)]
+    fn counts(self) -> [usize; 3] {
+        [0, 16, 32].map(|shift| usize::from((self.0 >> shift) as u16))
+    }
+}
