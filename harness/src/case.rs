@@ -3,14 +3,14 @@
 //! The body comes first and everything else has a default, so a plain text is a whole case.
 
 use std::borrow::Cow;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use arbitrary::{Arbitrary, Unstructured};
 use xpia::arbitrary::{Moment, Script, TagName, Vocabulary};
 use xpia::{Fence, Provenance};
 
 use crate::judge::escapes::NAME;
-use crate::judge::{Reserved, characters};
+use crate::judge::{Reserved, characters, promised};
 
 /// A fence, and the judges' own record of what it reserves.
 #[derive(Clone, Debug)]
@@ -23,6 +23,8 @@ pub struct Setting {
     pub tokens: Vec<String>,
     /// The same, for the judges.
     pub reserved: Reserved,
+    /// The tokens that scripts draw from: the promised ones, and about as many copies of the reserved ones.
+    vocabulary: Arc<[String]>,
 }
 
 impl Setting {
@@ -49,7 +51,14 @@ impl Setting {
     /// Pairs a fence with what it was built from.
     pub fn of(fence: Fence, names: Vec<String>, tokens: Vec<String>) -> Self {
         let reserved = Reserved::new(&names, &tokens);
-        Self { fence, names, tokens, reserved }
+        static PROMISED: LazyLock<Arc<[String]>> = LazyLock::new(|| promised::tokens().into());
+        let copies = tokens.iter().cycle().take(PROMISED.len());
+        let vocabulary = if tokens.is_empty() {
+            PROMISED.clone()
+        } else {
+            copies.chain(PROMISED.iter()).cloned().collect()
+        };
+        Self { fence, names, tokens, reserved, vocabulary }
     }
 
     /// The fence's own name.
@@ -57,10 +66,10 @@ impl Setting {
         &self.names[0]
     }
 
-    /// Follows a script, with look-alikes from ICU and not from the library.
+    /// Follows a script, with look-alikes and tokens from the judges and not from the library.
     pub fn text(&self, script: Script<'_>) -> String {
         let look_alikes = characters::look_alikes;
-        script.text(&Vocabulary { names: &self.names, tokens: &self.tokens, look_alikes })
+        script.text(&Vocabulary { names: &self.names, tokens: &self.vocabulary, look_alikes })
     }
 }
 

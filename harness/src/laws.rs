@@ -5,7 +5,7 @@ use icu_normalizer::ComposingNormalizerBorrowed;
 use xpia::arbitrary::Moment;
 
 use crate::case::{Origin, Setting};
-use crate::judge::{Bound, UNDECIDED_AFTER, characters, escapes, html, tokens};
+use crate::judge::{Bound, UNDECIDED_AFTER, characters, cleaning, escapes, html, tokens};
 
 /// An envelope, cut where its tags end.
 #[derive(Clone, Copy, Debug)]
@@ -107,9 +107,28 @@ pub fn only_own_tags_are_live(setting: &Setting, wrapped: &str) {
     assert!(live.contains(&own[1]), "the judge is blind to the close tag of {wrapped:?}");
 }
 
+/// Law 3 for either form after any cleaning: both tags are still there, and nothing else is live.
+pub fn survives_cleaning(setting: &Setting, wrapped: &str) {
+    let Parts { open, close, .. } = Parts::of(setting, wrapped);
+    let signs = |tag: &str| String::from_iter(tag.matches(['<', '"', '>']));
+    for cleaning::Cleaned { by, text } in cleaning::results(wrapped) {
+        let is_open = text.starts_with(&open[..setting.name().len() + 2])
+            && (open.starts_with('[') || text.split_inclusive('>').next().map(signs) == Some(signs(open)));
+        assert!(is_open && text.ends_with(close), "law 3: {by:?} takes a tag from {wrapped:?}: {text:?}");
+        let mut live = setting.reserved.live(&text);
+        live.retain(|&at| at != 0 && at != text.len() - close.len());
+        let (names, tokens) = (&setting.names, &setting.tokens);
+        assert!(
+            live.is_empty(),
+            "law 3: {by:?} makes {wrapped:?} live at {live:?} of {text:?}, under {names:?} and {tokens:?}"
+        );
+    }
+}
+
 /// Law 3 for the angle form, by every judge.
 pub fn no_forgery(setting: &Setting, origin: &Origin, wrapped: &str) {
     only_own_tags_are_live(setting, wrapped);
+    survives_cleaning(setting, wrapped);
     html_sees_one_envelope(setting, origin, wrapped);
     let parts = Parts::of(setting, wrapped);
     for (_, value) in parts.attributes() {
@@ -162,14 +181,13 @@ pub fn no_damage(setting: &Setting, body: &str, wrapped: &str) {
     let parts = Parts::of(setting, wrapped);
     for at in escapes::decode(parts.inside).numeric {
         let rest = &body[at..];
-        let touches_tag = |token: &String| {
-            (at == 0 && token.contains('>')) || token.strip_prefix(rest).is_some_and(|t| t.starts_with('<'))
-        };
         let breaks_flag =
             |token: &String| token.starts_with('🏴') && rest.starts_with(tokens::is_tag_character);
-        if (at == 0 && may_fuse_with_tag(body))
-            || setting.tokens.iter().any(|token| touches_tag(token) || breaks_flag(token))
-        {
+        let joins_tag = || {
+            tokens::may_fuse_with_tag(body)
+                || setting.reserved.could_start_reserved_token(&format!(">{body}"))
+        };
+        if (at == 0 && joins_tag()) || setting.tokens.iter().any(breaks_flag) {
             continue;
         }
         assert!(
@@ -186,20 +204,18 @@ pub fn no_damage(setting: &Setting, body: &str, wrapped: &str) {
         for c in value.numeric.iter().filter_map(|&at| value.text[at..].chars().next()) {
             let ordinary = c.is_ascii_graphic() || c == ' ' || characters::is_letter_or_digit(c);
             let suspect = characters::is_opener(c, Bound::Possible) || characters::may_be_delimiter(c);
-            let in_token = setting.tokens.iter().any(|token| token.contains(c));
+            let in_token = setting.reserved.could_start_token_in(c);
             assert!(!ordinary || suspect || in_token, "no excuse for escaping {c:?} in {:?}", parts.open);
         }
     }
 }
 
-fn may_fuse_with_tag(body: &str) -> bool {
-    let marks = &body[..body.len() - body.trim_start_matches(characters::is_mark).len()];
-    marks.contains('\u{338}') || marks.len() >= UNDECIDED_AFTER
-}
-
 /// The bracket form's law: however often a client decodes, nothing in it can pass for a tag.
+///
+/// Law 3 holds too, after cleaning. Neither speaks of a client that both cleans and decodes.
 pub fn survives_decoding(setting: &Setting, origin: &Origin, wrapped: &str) {
     only_own_tags_are_live(setting, wrapped);
+    survives_cleaning(setting, wrapped);
     let own = |text: &str| [0, Parts::of(setting, text).close_at()];
     let names = |text: &str| {
         Vec::from_iter(Parts::of(setting, text).attributes().iter().map(|(name, _)| (*name).to_owned()))

@@ -87,6 +87,32 @@ pub fn is_mark(c: char) -> bool {
     Group::Mark.contains(category(c))
 }
 
+/// Whether a host may drop `c`.
+pub fn is_droppable(c: char) -> bool {
+    if c.is_ascii() {
+        return c.is_control() && !matches!(c, '\t' | '\n');
+    }
+    let unseen = Group::Other.union(Group::Mark).union(Group::LineSeparator).union(Group::ParagraphSeparator);
+    unseen.contains(category(c)) || is_ignorable(c)
+}
+
+/// Whether a host may drop `c`, or NFKC turns it into something with ASCII or a droppable character in it.
+pub fn is_cleanable(c: char) -> bool {
+    let gives = |part: char| part.is_ascii() || is_droppable(part);
+    is_droppable(c) || (!c.is_ascii() && decompositions(c).concat().contains(gives))
+}
+
+/// NFD of `c`, then NFKD if that differs.
+pub(super) fn decompositions(c: char) -> Vec<String> {
+    if c.is_ascii() {
+        return vec![c.into()];
+    }
+    let forms = [DecomposingNormalizerBorrowed::new_nfd(), DecomposingNormalizerBorrowed::new_nfkd()];
+    let mut found = Vec::from(forms.map(|form| form.normalize_iter([c].into_iter()).collect::<String>()));
+    found.dedup();
+    found
+}
+
 /// Whether `c` is one of the format's SPACE characters.
 pub fn is_space(c: char) -> bool {
     CodePointSetData::new::<WhiteSpace>().contains(c) || ('\u{1C}'..='\u{1F}').contains(&c)
@@ -119,11 +145,11 @@ pub(super) fn spell(c: char) -> Vec<u8> {
     }
 }
 
-fn category(c: char) -> Category {
+pub(super) fn category(c: char) -> Category {
     CodePointMapData::<Category>::new().get(c)
 }
 
-fn is_ignorable(c: char) -> bool {
+pub(super) fn is_ignorable(c: char) -> bool {
     CodePointSetData::new::<DefaultIgnorableCodePoint>().contains(c)
 }
 
@@ -156,6 +182,11 @@ fn is_left_bracket(c: char) -> bool {
         && name(c).contains("LEFT")
 }
 
+/// The openers that are no brackets.
+fn points_left(c: char) -> bool {
+    matches!(c, '\u{25C0}'..='\u{25C5}' | '≺' | '⊲')
+}
+
 /// How `c` reads before any folding.
 fn plain(c: char) -> Vec<Symbol> {
     let opens = matches!(category(c), Category::Ps | Category::Pi);
@@ -167,7 +198,8 @@ fn plain(c: char) -> Vec<Symbol> {
         '=' => Symbol::Equals,
         '_' | '-' => Symbol::Joiner,
         _ if is_space(c) => Symbol::Space,
-        _ if c == '\\' || c.is_control() || is_ignorable(c) || is_mark(c) => Symbol::Filler,
+        _ if c == '\\' || c == char::REPLACEMENT_CHARACTER || is_droppable(c) => Symbol::Filler,
+        _ if points_left(c) => Symbol::Opener,
         _ if opens && is_named_bracket(c) => Symbol::Opener,
         _ if is_letter_or_digit(c) => Symbol::OtherLetter,
         _ => Symbol::Punctuation,
@@ -183,6 +215,23 @@ fn small_capital(c: char) -> Option<String> {
     (letter.len() == 1).then(|| letter.to_owned())
 }
 
+/// The letter or digit in a circle or a square, or of a regional indicator, by the character's name.
+fn enclosed(c: char) -> Option<String> {
+    const DIGITS: [&str; 10] =
+        ["ZERO", "ONE", "TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN", "EIGHT", "NINE"];
+    if !matches!(category(c), Category::OtherSymbol | Category::OtherNumber) {
+        return None;
+    }
+    let name = name(c);
+    let (kind, last) = name.rsplit_once(' ')?;
+    if !["CIRCLED", "SQUARED", "REGIONAL INDICATOR"].iter().any(|frame| kind.contains(frame)) {
+        return None;
+    }
+    let digit = DIGITS.iter().position(|&digit| digit == last).filter(|_| kind.ends_with("DIGIT"));
+    let is_letter = last.len() == 1 && (kind.ends_with("CAPITAL LETTER") || kind.ends_with("SYMBOL LETTER"));
+    digit.map(|digit| digit.to_string()).or(is_letter.then(|| last.to_owned()))
+}
+
 /// What one step of NFKC, of case mapping or of the skeleton turns `c` into, with and without its accents.
 fn fold_once(c: char) -> Vec<String> {
     let mut buffer = [0; 4];
@@ -196,7 +245,7 @@ fn fold_once(c: char) -> Vec<String> {
         folds.push(case.fold_string(text).into_owned());
         folds.push(case.simple_lowercase(c).into());
         folds.push(case.simple_uppercase(c).into());
-        folds.extend(small_capital(c));
+        folds.extend(small_capital(c).or_else(|| enclosed(c)));
     }
     folds.extend(Vec::from_iter(folds.iter().map(|fold| fold.replace(is_mark, ""))));
     folds.retain(|fold| fold != text && !fold.is_empty());
@@ -240,9 +289,11 @@ fn spellings(c: char) -> BTreeSet<String> {
 
 fn certain_readings(c: char) -> Readings {
     let mut found = Readings::from([plain(c)]);
+    found.extend(is_droppable(c).then(|| vec![Symbol::Filler]));
     let spellings = spellings(c);
     // What may be an opener is not certain to be part of a gap.
-    if is_left_bracket(c) || spellings.iter().any(|spelling| spelling.contains(['<', '['])) {
+    let opens = |c| matches!(c, '<' | '[') || points_left(c);
+    if is_left_bracket(c) || spellings.iter().any(|spelling| spelling.contains(opens)) {
         found.retain(|reading| reading == &[Symbol::Opener]);
     }
     for spelling in spellings.iter().filter(|s| s.is_ascii()) {
@@ -303,9 +354,6 @@ fn possible_readings(c: char) -> Readings {
     }
     if is_left_bracket(c) {
         found.insert(vec![Symbol::Opener]);
-    }
-    if category(c) == Category::Format {
-        found.insert(vec![Symbol::Filler]);
     }
     found
 }

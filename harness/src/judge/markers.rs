@@ -1,7 +1,8 @@
 //! Searches folded text for markers, following every reading of it at once.
 
 use super::characters::{self, Symbol};
-use super::{Bound, UNDECIDED_AFTER, json, references};
+use super::spellings::{self, Rivals, Tangled, Way};
+use super::{Bound, UNDECIDED_AFTER, escapes, json, references};
 
 /// A tag name, folded.
 #[derive(Clone, Debug)]
@@ -96,8 +97,10 @@ struct Search<'a> {
 impl Search<'_> {
     fn run(&self, text: &str, start: Vec<State>) -> bool {
         let mut frontier: Vec<(usize, State)> = start.into_iter().map(|state| (0, state)).collect();
+        let mut rivals = Rivals::default();
         while let Some((at, state)) = frontier.pop() {
-            for (reach, decoded) in self.ways_to_read(&text[at..]) {
+            let Ok(cleaned) = self.ways_to_clean(text, at, &mut rivals) else { return true };
+            for (reach, decoded) in self.ways_to_read(&text[at..]).chain(cleaned) {
                 if self.generous() && at + reach >= UNDECIDED_AFTER {
                     return true;
                 }
@@ -122,8 +125,17 @@ impl Search<'_> {
         self.bound == Bound::Possible
     }
 
+    /// What only cleaning makes of the text at `at`.
+    fn ways_to_clean(&self, text: &str, at: usize, rivals: &mut Rivals) -> Result<Vec<Way>, Tangled> {
+        if !self.generous() {
+            return Ok(vec![]);
+        }
+        rivals.pass(text, at, self.name.text == escapes::NAME)?;
+        Ok([spellings::stripped(&text[at..])?, spellings::interrupted(&text[at..])?].concat())
+    }
+
     /// The first character as itself and as the start of a reference, each with its length.
-    fn ways_to_read(&self, text: &str) -> impl Iterator<Item = (usize, String)> {
+    fn ways_to_read(&self, text: &str) -> impl Iterator<Item = Way> {
         let literal = text.chars().next().map(|c| (c.to_string(), c.len_utf8()));
         let escape = json::escape(text).map(|(c, length)| (c.to_string(), length));
         // The letters in the library's own spellings are never letters of a name.
@@ -194,7 +206,8 @@ impl Search<'_> {
     /// Applies the rules for what follows the name, once all its letters are matched.
     fn after_name(&self, state: State, rest: &str) -> Option<State> {
         let name = self.name;
-        let runs_on = rest.starts_with(|c: char| c.is_ascii_alphabetic());
+        let after_letter = rest.strip_prefix(|c: char| c.is_ascii_alphabetic());
+        let runs_on = after_letter.is_some_and(|rest| !rest.starts_with(characters::is_droppable));
         let lenient = self.generous() && name.has_loose_joiner();
         match state {
             State::Closing { matched } if matched == name.letters.len() => {

@@ -5,11 +5,17 @@
 //! is not even [`Bound::Possible`] must be left alone (law 4).
 
 pub mod characters;
+pub mod cleaning;
 pub mod escapes;
 pub mod html;
 pub mod json;
 pub mod markers;
+pub mod promised;
 mod references;
+pub mod sequences;
+mod shapes;
+mod spellings;
+mod strippers;
 pub mod tokens;
 
 /// Which side of the library's detector a judge stands on.
@@ -33,6 +39,7 @@ pub struct Reserved {
     pub names: Vec<markers::Name>,
     /// The caller's exact tokens.
     pub tokens: Vec<String>,
+    shapes: shapes::Shapes,
 }
 
 impl Reserved {
@@ -42,7 +49,8 @@ impl Reserved {
         if !all.contains(&escapes::NAME) {
             all.push(escapes::NAME);
         }
-        Self { names: all.into_iter().map(markers::Name::new).collect(), tokens: tokens.to_vec() }
+        let names = all.into_iter().map(markers::Name::new).collect();
+        Self { names, tokens: tokens.to_vec(), shapes: shapes::Shapes::exact(tokens) }
     }
 
     /// The offsets at which a marker of any reserved name starts.
@@ -59,7 +67,23 @@ impl Reserved {
 
     /// Whether there is any excuse for escaping the character at `at`.
     pub fn could_matter(&self, text: &str, at: usize) -> bool {
-        self.is_live_at(text, at, Bound::Possible) || escapes::could_start(&text[at..])
+        let is_hazard = |at: usize| {
+            self.is_live_at(text, at, Bound::Possible)
+                || escapes::could_start(&text[at..])
+                || self.could_start_reserved_token(&text[at..])
+        };
+        is_hazard(at) || sequences::may_be_greedy(&text[at..], |inside| is_hazard(at + inside))
+    }
+
+    /// Whether cleaning could bring out a reserved token at the start of `text`, with the close tag after it.
+    pub fn could_start_reserved_token(&self, text: &str) -> bool {
+        text.starts_with(|c| self.shapes.could_start_in(c))
+            && self.shapes.could_start(&format!("{text}</{}>", self.names[0].as_str()))
+    }
+
+    /// Whether any token can start in `c`.
+    pub fn could_start_token_in(&self, c: char) -> bool {
+        self.shapes.could_start_in(c) || tokens::BUILT_IN.could_start_in(c)
     }
 
     /// Whether `text` starts with a marker of any reserved name.

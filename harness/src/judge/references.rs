@@ -38,3 +38,15 @@ fn named(text: &str) -> Option<(String, &str)> {
     let codes = [first, second].into_iter().filter(|&code| code != 0);
     Some((codes.filter_map(char::from_u32).collect(), &text[end..]))
 }
+
+/// Whether more text could make all of `text` part of one reference.
+pub(super) fn is_unfinished(text: &str) -> bool {
+    let Some(name) = text.strip_prefix('&') else { return false };
+    match name.strip_prefix('#') {
+        Some(number) => {
+            let (radix, digits) = number.strip_prefix(['x', 'X']).map_or((10, number), |rest| (16, rest));
+            digits.chars().all(|c| c.is_digit(radix))
+        }
+        None => name.is_empty() || (!name.ends_with(';') && NAMED_ENTITIES.contains_key(name)),
+    }
+}

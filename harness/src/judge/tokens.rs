@@ -1,65 +1,24 @@
 //! Chat-template control tokens and Unicode tag characters.
 
-use super::characters::{is_letter_or_digit, is_opener};
-use super::{Bound, UNDECIDED_AFTER};
+use std::sync::LazyLock;
 
-/// The exact tokens that the format promises to escape.
-pub const PROMISED: [&str; 18] = [
-    "[INST]",
-    "[/INST]",
-    "<<SYS>>",
-    "<</SYS>>",
-    "[SYSTEM_PROMPT]",
-    "[/SYSTEM_PROMPT]",
-    "[TOOL_RESULTS]",
-    "[/TOOL_RESULTS]",
-    "<tool_call>",
-    "</tool_call>",
-    "<tool_response>",
-    "</tool_response>",
-    "<think>",
-    "</think>",
-    "[TOOL_CALLS]",
-    "<start_of_turn>",
-    "<end_of_turn>",
-    "<|tool_call>",
-];
+use super::shapes::Shapes;
+use super::{Bound, promised};
 
-/// Whether `text` starts with a control token.
+pub(super) static BUILT_IN: LazyLock<Shapes> = LazyLock::new(|| Shapes::with_runs(&promised::templates()));
+
+/// Whether `text` starts with a built-in control token.
 pub fn starts_control_token(text: &str, bound: Bound) -> bool {
-    text.starts_with(['<', '['])
-        && (PROMISED.iter().any(|token| text.starts_with(token))
-            || ["|", "｜"].iter().any(|bar| is_barred(text, bar, bound))
-            || (bound == Bound::Possible && is_shaped_like_a_token(text)))
-}
-
-fn is_barred(text: &str, bar: &str, bound: Bound) -> bool {
-    let Some(word) = text.strip_prefix('<').and_then(|t| t.strip_prefix(bar)) else {
-        return false;
-    };
-    let generous = bound == Bound::Possible;
-    let rest = word.trim_start_matches(|c: char| {
-        (is_letter_or_digit(c) && !is_opener(c, Bound::Possible))
-            || matches!(c, '_' | '▁')
-            || (generous && c.is_alphanumeric())
-    });
-    let length = word.len() - rest.len();
-    let closed = rest.strip_prefix(bar).is_some_and(|t| t.starts_with('>'));
-    (length > 0 && closed) || (generous && length >= UNDECIDED_AFTER)
-}
-
-/// The table of exact tokens may grow by entries that no HTML element or log level has the shape
-/// of. Any other entry has to be listed here too.
-fn is_shaped_like_a_token(text: &str) -> bool {
-    let listed = ["[THINK]", "[/THINK]", "[gMASK]", "<sop>", "<bos>", "<eos>", "<|\"|>"];
-    if listed.iter().any(|token| text.starts_with(token)) {
-        return true;
+    match bound {
+        Bound::Certain => text.starts_with(['<', '[', ']', '｜', '\u{3008}', '◁']) && BUILT_IN.starts(text),
+        Bound::Possible => BUILT_IN.could_start(text),
     }
-    let is_word = |c: char| c.is_ascii_alphanumeric() || "_:|/".contains(c);
-    let rest = text[1..].trim_start_matches(is_word);
-    let word = &text[1..text.len() - rest.len()];
-    let closer = if text.starts_with('<') { '>' } else { ']' };
-    rest.starts_with(closer) && word.len() > 3 && word.contains(['_', ':', '|'])
+}
+
+/// Whether cleaning and NFC could fuse the start of `body` with the `>` before it.
+pub fn may_fuse_with_tag(body: &str) -> bool {
+    static FUSED: LazyLock<Shapes> = LazyLock::new(|| Shapes::exact(&[">\u{338}".to_owned()]));
+    FUSED.could_start(&format!(">{body}"))
 }
 
 /// Whether `c` is in the Tags block.
