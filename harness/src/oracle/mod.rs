@@ -2,10 +2,12 @@
 
 mod angle;
 mod bracket;
+mod dense;
 mod grammar;
 #[cfg(feature = "agent")]
 mod guard;
 mod json;
+mod plain;
 #[cfg(feature = "agent")]
 mod proxy;
 mod reading;
@@ -17,6 +19,7 @@ pub use grammar::{grammar_text, grammar_tree};
 #[cfg(feature = "agent")]
 pub use guard::{action, policy, screen};
 pub use json::json;
+pub use plain::plain_grammar;
 #[cfg(feature = "agent")]
 pub use proxy::proxy;
 pub use reading::{any_input, side_by_side};

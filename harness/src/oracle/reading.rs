@@ -4,8 +4,9 @@ use std::borrow::Cow;
 
 use xpia::{Fence, Form, ParseError, Position};
 
+use super::dense;
 use crate::case::{Input, Origin, Setting};
-use crate::judge::{self, escapes};
+use crate::judge::{self, cleaning, escapes, sequences};
 use crate::laws::{self, Parts};
 
 /// Envelopes that share a prompt form no marker across their edges, and are read back one by one.
@@ -44,6 +45,10 @@ pub fn side_by_side(data: &[u8]) {
 
     let Setting { fence, reserved, .. } = &group[0];
     assert!(reserved.live(&prompt).iter().all(|at| own_tags.contains(at)), "law 3: {prompt:?}");
+    // The format's exception: a string that starts with a C1 control may run into the next envelope.
+    if !prompt[..own_tags[1]].contains(sequences::is_c1_string_start) {
+        cleaning_keeps_own_tags(&group[0], &prompt, &own_tags);
+    }
     assert!(fence.unwrap(&prompt).is_err(), "two envelopes pass for one: {prompt:?}");
     assert_eq!(fence.strip(&prompt), stripped, "from {prompt:?}");
     let transcript = fence.inspect(&prompt);
@@ -57,6 +62,18 @@ pub fn side_by_side(data: &[u8]) {
         if form == Form::Angle {
             assert_eq!(found.content.provenance(), origin.provenance(), "in {prompt:?}");
         }
+    }
+}
+
+fn cleaning_keeps_own_tags(setting: &Setting, prompt: &str, own_tags: &[usize]) {
+    let live = |text: &str| {
+        let name = |at: usize| text[at..].split([' ', '>', ']']).next().map(str::to_owned);
+        Vec::from_iter(setting.reserved.live(text).into_iter().map(name))
+    };
+    let tags = live(prompt);
+    assert!(tags.len() >= own_tags.len() / 2, "the judge is blind to the close tags of {prompt:?}");
+    for cleaning::Cleaned { by, text } in cleaning::results(prompt) {
+        assert_eq!(live(&text), tags, "law 3: {by:?} makes {text:?} of {prompt:?}");
     }
 }
 
@@ -74,6 +91,7 @@ fn group(names: &[String]) -> Option<Vec<Setting>> {
 pub fn any_input(data: &[u8]) {
     let mut input = Input::new(data);
     let (text, setting) = input.body_and_setting();
+    let is_warm = dense::warms_up(&mut input, &setting);
     let name = setting.name();
     let unescaped = xpia::unescape(&text);
     assert_eq!(unescaped, escapes::decode(&text).text);
@@ -87,6 +105,18 @@ pub fn any_input(data: &[u8]) {
         expected,
         "{as_body:?}"
     );
+
+    if is_warm {
+        let before_edge = 1 + input.below(text.len() + 1);
+        // The `x` keeps the padding from forming an escape or a tag with the text.
+        for padding in dense::paddings(&mut input, before_edge + 1).map(|padding| padding + "x") {
+            let envelope = format!("<{name} source=\"s\">{padding}{text}</{name}>");
+            let body = setting.fence.unwrap(&envelope).ok().map(|content| content.body.into_owned());
+            let is_closed_early = padding.contains(&format!("</{name}>"));
+            let expected = expected.filter(|_| !is_closed_early).map(|body| format!("{padding}{body}"));
+            assert!(body == expected, "{envelope:?} gives {body:?}");
+        }
+    }
 
     let as_attributes = format!("<{name}{text}>b</{name}>");
     let as_value = format!(" <{name} received_at=\"{text}\" source=\"{text}\">b</{name}>\n");
@@ -123,6 +153,13 @@ fn unwraps_or_explains(setting: &Setting, text: &str) {
 
 fn inspects(setting: &Setting, text: &str) {
     let transcript = setting.fence.inspect(text);
+    let inspection = setting.fence.inspection(text);
+    let streamed = inspection.envelopes().map(|mut found| {
+        found.escapes = inspection.escapes(&found).collect();
+        found
+    });
+    assert_eq!(Vec::from_iter(streamed), transcript.envelopes, "in {text:?}");
+    assert_eq!(Vec::from_iter(inspection.problems()), transcript.problems, "in {text:?}");
     let (mut expected, mut done) = (String::new(), 0);
     for found in &transcript.envelopes {
         is_place_in(found.position, text);

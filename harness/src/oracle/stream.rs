@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use xpia::{CodePointEncoder, Fence, Hazard, Provenance};
 
+use super::dense;
 use crate::case::Input;
 use crate::laws::Parts;
 
@@ -72,6 +73,7 @@ pub fn streaming(data: &[u8]) {
 pub fn fast_path(data: &[u8]) {
     let mut input = Input::new(data);
     let (body, setting) = input.body_and_setting();
+    let is_warm = dense::warms_up(&mut input, &setting);
     let fence = &setting.fence;
     let plain = |text: &str| Vec::from_iter(fence.hazards_unscanned(text));
     let agrees = |text: &str, expected: &[Hazard]| {
@@ -90,15 +92,21 @@ pub fn fast_path(data: &[u8]) {
     let (hazards, escaped) = (plain(&core), fence.escape(&core));
     // By default the body starts on the last byte before the edge.
     let before_edge = (2 + input.below(body.len() + 1)) % (body.len() + 2);
-    // The edges of a vector, of a group of them, and of the stretch that `wrap` copies at once.
-    for edge in [64_usize, 128, 256, 512, 16 * 1024] {
-        let padding = "x".repeat(edge.saturating_sub(before_edge));
+    // The edges of a vector, of a group of them, and of a stretch that `wrap` may copy at once.
+    let edges = [64_usize, 128, 256, 512, input.pick(&[16, 8, 4]) * 1024];
+    let mut paddings = Vec::from(edges.map(|edge| "x".repeat(edge.saturating_sub(before_edge))));
+    if is_warm {
+        // Another fence may reserve something in them.
+        let is_harmless = |padding: &String| plain(&padding[..padding.floor_char_boundary(64)]).is_empty();
+        paddings.extend(dense::paddings(&mut input, before_edge).filter(is_harmless));
+    }
+    for padding in paddings {
         let text = format!("{padding}{core}");
         let moved = hazards.iter().map(|&hazard| Hazard { offset: hazard.offset + padding.len(), ..hazard });
         agrees(&text, &Vec::from_iter(moved));
         let wrapped = fence.wrap(&text, &Provenance::default());
         let inside = Parts::of(&setting, &wrapped).inside;
-        assert_eq!(inside.strip_prefix(&padding), Some(&*escaped), "{core:?} across byte {edge}");
+        assert_eq!(inside.strip_prefix(&padding), Some(&*escaped), "{core:?} after {} bytes", padding.len());
     }
 }
 
