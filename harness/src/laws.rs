@@ -193,7 +193,7 @@ pub fn no_damage(setting: &Setting, body: &str, wrapped: &str) {
         assert!(
             setting.reserved.could_matter(body, at),
             "law 4: no excuse for escaping {rest:?} under {:?}",
-            setting.names
+            setting.fence
         );
         let after_tag = escapes::after_close_tag(rest, escapes::NAME);
         let has_own_escape = after_tag.is_some_and(|after| rest.len() - after.len() < UNDECIDED_AFTER);

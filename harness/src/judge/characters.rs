@@ -228,7 +228,9 @@ fn enclosed(c: char) -> Option<String> {
         return None;
     }
     let digit = DIGITS.iter().position(|&digit| digit == last).filter(|_| kind.ends_with("DIGIT"));
-    let is_letter = last.len() == 1 && (kind.ends_with("CAPITAL LETTER") || kind.ends_with("SYMBOL LETTER"));
+    let is_letter = last.len() == 1
+        && kind.ends_with("LETTER")
+        && (kind.contains("LATIN") || kind.starts_with("REGIONAL"));
     digit.map(|digit| digit.to_string()).or(is_letter.then(|| last.to_owned()))
 }
 

@@ -78,7 +78,7 @@ impl Reserved {
     /// Whether cleaning could bring out a reserved token at the start of `text`, with the close tag after it.
     pub fn could_start_reserved_token(&self, text: &str) -> bool {
         text.starts_with(|c| self.shapes.could_start_in(c))
-            && self.shapes.could_start(&format!("{text}</{}>", self.names[0].as_str()))
+            && self.shapes.could_start(&format!("{text}</{}>", self.names[0].as_str()), true)
     }
 
     /// Whether any token can start in `c`.

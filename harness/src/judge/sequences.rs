@@ -1,7 +1,7 @@
 //! Where the format lets a terminal escape sequence end, and when its introducer may be escaped.
 
 use super::UNDECIDED_AFTER;
-use super::characters::{is_cleanable, is_droppable};
+use super::characters::{decompositions, is_cleanable, is_droppable, is_mark};
 
 const ESC: char = '\x1B';
 const CSI: char = '\u{9B}';
@@ -55,8 +55,10 @@ impl Sequence {
         let palette = after.strip_prefix("]P").map_or(after, |rest| &rest[digits(rest)..]);
         let rests = [after_standard.unwrap_or(standard), after_lenient.unwrap_or(lenient), palette];
         self.command = rests.iter().fold(0, |end, rest| end.max(text.len() - rest.len()));
+        let takes_marks = |c: char| c.is_ascii_alphabetic() || "<=>".contains(c);
         let ends_string = text.starts_with("\x1B]") && lenient.starts_with("\x1B\\");
-        self.is_unsettled = after_standard.is_none()
+        self.is_unsettled = after_standard
+            .is_none_or(|rest| standard.starts_with(takes_marks) && may_fuse(rest))
             || (lenient.chars().next().is_none_or(is_cleanable) && !ends_string)
             || self.command > LONGEST_COMMAND;
     }
@@ -69,18 +71,18 @@ impl Sequence {
             _ => Some(after),
         };
         let Some(content) = content else { return };
-        // Some strippers see no start here, and take only the terminator.
-        self.is_unsettled |= introducer == ESC && after.starts_with(is_ignored);
-        let takes_bell = text[..text.len() - content.len()].ends_with([']', '\u{9D}']);
+        let start = &text[..text.len() - content.len()];
         let rest = content.trim_start_matches(|c| !is_introducer(c) && !"\x07\x18\x1A\u{9C}".contains(c));
         let at = text.len() - rest.len();
         let terminator = TERMINATORS.into_iter().find(|terminator| rest.starts_with(terminator));
         self.terminator = terminator.map(|terminator| at..at + terminator.len());
         self.is_unsettled |= at >= UNDECIDED_AFTER
             || match terminator {
-                Some("\x07") => !takes_bell,
+                Some("\x07") => !matches!(start, "\x1B]" | "\u{9D}"),
                 Some("\u{9C}") => introducer == ESC,
-                other => other.is_none(),
+                // After any other start, some strippers take the terminator alone.
+                Some(_) => !matches!(start, "\x1B]" | "\x1BP" | "\x1BX" | "\x1B^" | "\x1B_"),
+                None => true,
             };
     }
 }
@@ -110,6 +112,13 @@ pub(super) fn is_colour(text: &str) -> bool {
 /// Whether `c` starts a string with no ESC before it.
 pub fn is_c1_string_start(c: char) -> bool {
     matches!(c, '\u{90}' | '\u{98}' | '\u{9D}'..='\u{9F}')
+}
+
+/// Whether NFKC could fuse a mark at the start of `rest` with a command's final character, which is then none.
+fn may_fuse(rest: &str) -> bool {
+    let becomes_mark = |c| decompositions(c).iter().any(|parts| parts.starts_with(is_mark));
+    let after = rest.trim_start_matches(|c| c != ESC && is_droppable(c) && !becomes_mark(c));
+    after.starts_with(becomes_mark) || rest.len() - after.len() >= UNDECIDED_AFTER - LONGEST_COMMAND
 }
 
 fn is_introducer(c: char) -> bool {

@@ -92,12 +92,13 @@ impl Shapes {
     }
 
     /// Whether cleaning could bring out a token that starts in the first character, or that is hard to rule out.
-    pub(super) fn could_start(&self, text: &str) -> bool {
+    /// If `goes_on`, text that is not known follows.
+    pub(super) fn could_start(&self, text: &str, goes_on: bool) -> bool {
         let first = text.chars().next().filter(|&c| self.could_start_in(c));
-        first.is_some_and(|first| self.search(first, text).unwrap_or(true))
+        first.is_some_and(|first| self.search(first, text, goes_on).unwrap_or(true))
     }
 
-    fn search(&self, first: char, text: &str) -> Result<bool, Tangled> {
+    fn search(&self, first: char, text: &str, goes_on: bool) -> Result<bool, Tangled> {
         let (mut pending, mut rivals) = (BTreeSet::new(), Rivals::default());
         for reading in decompositions(first) {
             for at in offsets(&reading) {
@@ -106,7 +107,7 @@ impl Shapes {
             }
         }
         while let Some((at, found)) = pending.pop_first() {
-            if self.is_whole(found) || at >= UNDECIDED_AFTER {
+            if self.is_whole(found) || at >= UNDECIDED_AFTER || (goes_on && at == text.len()) {
                 return Ok(true);
             }
             rivals.pass(text, at, self.is_built_in)?;

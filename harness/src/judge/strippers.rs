@@ -21,9 +21,10 @@ pub(super) static PATTERNS: LazyLock<[(&str, Regex); 7]> = LazyLock::new(|| {
     .map(|(name, pattern)| (name, Regex::new(&pattern).expect("a valid pattern")))
 });
 
+/// A command string holds only ASCII text and ends at ST, never at BEL. The string after SOS may hold more.
 fn ecma_48() -> String {
-    let string = format!(r"(?:\x1B[\]PX^_]|[\x90\x98\x9D-\x9F])[^\x1B\x98\x9C]*(?:{ST})");
-    format!(r"{string}|{CSI}|\x1B[ -/]*[0-~]")
+    let string = r"(?:\x1B[\]P^_]|[\x90\x9D-\x9F])[\x08-\x0D -~]*|(?:\x1BX|\x98)[^\x1B\x98\x9C]*";
+    format!(r"(?:{string})(?:{ST})|{CSI}|\x1B[ -/]*[0-~]")
 }
 
 /// Strips fields up to a terminator, or else short numbers up to one of a few final characters.

@@ -11,14 +11,14 @@ pub(super) static BUILT_IN: LazyLock<Shapes> = LazyLock::new(|| Shapes::with_run
 pub fn starts_control_token(text: &str, bound: Bound) -> bool {
     match bound {
         Bound::Certain => text.starts_with(['<', '[', ']', '｜', '\u{3008}', '◁']) && BUILT_IN.starts(text),
-        Bound::Possible => BUILT_IN.could_start(text),
+        Bound::Possible => BUILT_IN.could_start(text, false),
     }
 }
 
 /// Whether cleaning and NFC could fuse the start of `body` with the `>` before it.
 pub fn may_fuse_with_tag(body: &str) -> bool {
     static FUSED: LazyLock<Shapes> = LazyLock::new(|| Shapes::exact(&[">\u{338}".to_owned()]));
-    FUSED.could_start(&format!(">{body}"))
+    FUSED.could_start(&format!(">{body}"), false)
 }
 
 /// Whether `c` is in the Tags block.
