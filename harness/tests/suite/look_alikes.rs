@@ -2,8 +2,11 @@
 //!
 //! The characters come from ICU and the UTS #39 skeleton, not from the library's table.
 
-use xpia_harness::case::Setting;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use xpia_harness::case::{Origin, Setting};
 use xpia_harness::judge::characters::{self, look_alikes};
+use xpia_harness::laws;
 
 const CLOSE_TAG: &str = "</external_content>";
 
@@ -22,10 +25,10 @@ fn assert_none_survives(forgeries: impl Iterator<Item = String>) {
 #[test]
 fn the_enumeration_holds_the_well_known_disguises() {
     for (c, known) in [
-        ('<', "＜﹤‹«〈⟨❮˂ᐸ［【〔⟦"),
+        ('<', "＜﹤‹«〈⟨❮˂ᐸ［【〔⟦◀◅≺⊲"),
         ('/', "／∕⁄ノ"),
-        ('e', "еｅ𝐞εᴇⓔ"),
-        ('l', "1I|ӏ"),
+        ('e', "еｅ𝐞εᴇⓔ🅔🅴🇪"),
+        ('l', "1I|ӏ❶➀⓵"),
         ('\0', "\u{200B}\u{AD}\u{E0FFF}"),
     ] {
         let missing = Vec::from_iter(known.chars().filter(|known| !look_alikes(c).contains(known)));
@@ -86,4 +89,41 @@ fn every_character_is_read_within_the_judges_bounds() {
         }
     }
     assert!(outside.is_empty(), "{}", outside.join("\n"));
+}
+
+/// The same with cleaning: in a tag, a token, a reference or a sequence, and next to the envelope's own tags.
+#[test]
+#[ignore = "takes too long without optimisation; the scheduled workflow runs it"]
+fn every_character_keeps_the_laws_when_it_is_cleaned() {
+    let templates = [
+        "@\u{338}",
+        "@/q_q>",
+        "<q@_q>",
+        "</q@q>",
+        "<q_q@",
+        "<q_qa@",
+        "</&#11@3;_q",
+        "</&#113@_q",
+        "@think>",
+        "<thi@nk>",
+        "<think@",
+        "<|@|>",
+        "<|a@>",
+        "@|a|>",
+        "\x1B@",
+        "\x1B[@m",
+        "\x1B7@",
+        "\x1B[0ma@\x07",
+    ];
+    let setting = Setting::new(vec!["q_q".to_owned()], vec![]).unwrap();
+    let breaks_a_law = |body: &String| {
+        catch_unwind(AssertUnwindSafe(|| laws::all(&setting, body, &Origin::default()))).is_err()
+    };
+    let cleanable = characters::characters_in_use().filter(|&c| characters::is_cleanable(c));
+    // Of the others, a private, an unassigned and a plain character stand for their kinds.
+    let chosen = cleanable.chain(['\u{E000}', '\u{378}', '\u{FFFD}', '界']);
+    let bodies =
+        chosen.flat_map(|c| templates.map(|template| template.replace('@', c.encode_utf8(&mut [0; 4]))));
+    let broken = Vec::from_iter(bodies.filter(breaks_a_law));
+    assert!(broken.is_empty(), "{} break a law: {:?}", broken.len(), &broken[..broken.len().min(200)]);
 }

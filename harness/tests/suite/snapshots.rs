@@ -4,7 +4,8 @@ use std::fmt::{Display, Write as _};
 use std::io::Write as _;
 
 use xpia::grammar::{
-    Attribute, BracketEnvelope, CloseTag, Envelope, Escape, Marker, OpenTag, Timestamp, ValueEscape,
+    Attribute, BracketEnvelope, CloseTag, Envelope, Escape, Flag, JsonEscape, Marker, OpenTag, Reference,
+    Sequence, Spelling, Timestamp, Token, ValueEscape,
 };
 use xpia::{Fence, Provenance, Visible};
 use xpia_harness::case::Setting;
@@ -92,7 +93,8 @@ fn grammar_errors() {
     macro_rules! refuses {
         ($($rule:ident: $inputs:expr;)*) => {
             $(for input in $inputs {
-                writeln!(page, "{:<16}{input:<34}{}", stringify!($rule), $rule::parse(input).unwrap_err()).unwrap();
+                let error = $rule::parse(input).unwrap_err();
+                writeln!(page, "{:<16}{:<34}{error}", stringify!($rule), shown(input)).unwrap();
             })*
         };
     }
@@ -104,7 +106,13 @@ fn grammar_errors() {
         Attribute: ["a=\"b\"", " =\"b\"", " a=\"<\""];
         Escape: ["&#X0", "&#X003C;", "&#X0D800;", "&lt;/other&gt;"];
         ValueEscape: ["&apos;", "&am"];
-        Marker: ["", "a", "</external", "<ExternalContent>"];
+        Marker: ["", "a", "</external", "<ExternalContent>", "<\x1B\x1B[0m"];
+        Token: ["", "<s>", "<|im_end", "<\x1B\x1B[0m"];
+        Reference: ["", "lt;", "&#;", "&#x", "&nope;"];
+        JsonEscape: ["n", "\\", "\\a", "\\u00g0"];
+        Sequence: ["", "[0m", "\x1B\x1B[0m", "\x1BPa\x07", "\u{9D}a"];
+        Spelling: ["", "\x1B\x1B[0m"];
+        Flag: ["a", "🏴", "🏴\u{E0067}\u{E0062}\u{E0078}", "🏴\u{E0067}\u{E0062}\u{E0065}\u{E006E}\u{E0067}"];
         Timestamp: ["26-07-09", "2026-7-9", "2026-07-09", "2026-07-09T18:05", "2026-07-09T18:05:36"];
     }
     snapshot("errors_grammar", &page);
