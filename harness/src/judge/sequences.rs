@@ -78,7 +78,7 @@ impl Sequence {
         self.terminator = terminator.map(|terminator| at..at + terminator.len());
         self.is_unsettled |= at >= UNDECIDED_AFTER
             || match terminator {
-                Some("\x07") => !matches!(start, "\x1B]" | "\u{9D}"),
+                Some("\x07") => start != "\x1B]",
                 Some("\u{9C}") => introducer == ESC,
                 // After any other start, some strippers take the terminator alone.
                 Some(_) => !matches!(start, "\x1B]" | "\x1BP" | "\x1BX" | "\x1B^" | "\x1B_"),
