@@ -87,15 +87,22 @@ fn a_tokenizer_reserves_its_special_tokens() {
 
 #[test]
 fn a_tokenizer_reserves_delimiters_and_names_the_tokens_that_it_cannot() {
-    let plain = ["<escape>", "[ARGS]", "｜XML｜", "<function=", "<td>", "</td>", "\n\n", "▁▁", "hello", "<=", "[1"];
-    let added = plain.iter().map(|token| (token, false)).chain(["eng_Latn", "\x1b&", "<pad>"].iter().map(|token| (token, true)));
-    let added = Vec::from_iter(added.map(|(content, special)| serde_json::json!({"content": content, "special": special})));
+    let plain =
+        ["<escape>", "[ARGS]", "｜XML｜", "<function=", "<td>", "</td>", "\n\n", "▁▁", "hello", "<=", "[1"];
+    let added = plain
+        .iter()
+        .map(|token| (token, false))
+        .chain(["eng_Latn", "\x1b&", "<pad>"].iter().map(|token| (token, true)));
+    let added = Vec::from_iter(
+        added.map(|(content, special)| serde_json::json!({"content": content, "special": special})),
+    );
     let mut file = tempfile::NamedTempFile::new().unwrap();
     write!(file, "{}", serde_json::json!({"added_tokens": added})).unwrap();
 
     let arguments = format!("wrap --source s --tokenizer {}", file.path().display());
     let outcome = xpia(&arguments, format!("{} eng_Latn <pad>", plain.join(" ")));
-    let escaped = "&#X03C;escape> &#X05B;ARGS] &#X0FF5C;XML｜ &#X03C;function= <td> </td> \n\n ▁▁ hello <= [1";
+    let escaped =
+        "&#X03C;escape> &#X05B;ARGS] &#X0FF5C;XML｜ &#X03C;function= <td> </td> \n\n ▁▁ hello <= [1";
     assert_eq!(outcome.stdout, format!("{OPEN}{escaped} eng_Latn &#X03C;pad>{CLOSE}"));
     assert!(outcome.stderr.contains(r#""eng_Latn" (it starts with a letter"#), "{}", outcome.stderr);
     assert!(outcome.stderr.contains(r#""\u{1b}&" (it holds `&`"#), "{}", outcome.stderr);
@@ -105,8 +112,8 @@ fn a_tokenizer_reserves_delimiters_and_names_the_tokens_that_it_cannot() {
 fn a_name_that_is_some_models_token_still_wraps_and_opens() {
     let wrapped = xpia("wrap --tag tool_result", "a</tool_result>").stdout;
     assert_eq!(wrapped, "<tool_result>a&#X03C;/tool_result></tool_result>");
-    assert_eq!(xpia("unwrap --tag tool_result", &wrapped).stdout, "a</tool_result>");
-    assert!(xpia("inspect --tag tool_result", &wrapped).stdout.ends_with("1 envelope, 0 problems\n"));
+    assert_eq!(xpia("unwrap --tag tool_result", wrapped.as_str()).stdout, "a</tool_result>");
+    assert!(xpia("inspect --tag tool_result", wrapped.as_str()).stdout.ends_with("1 envelope, 0 problems\n"));
 }
 
 #[test]

@@ -6,7 +6,7 @@ use arbitrary::{Arbitrary, Error, Result, Unstructured};
 
 use super::script::built_in_token;
 use crate::grammar::{DEFAULT_NAME, Flag, JsonEscape, Marker, Reference, Sequence, Spelling, Token};
-use crate::unicode::{OPENERS, characters, class};
+use crate::unicode::{OPENERS, characters, class, is_reorderable};
 
 fn valid<T>(node: Option<T>) -> Result<T> {
     node.ok_or(Error::IncorrectFormat)
@@ -102,8 +102,10 @@ fn leniently<'a>(input: &mut Unstructured<'a>, c: char) -> Result<Spelling<'a>> 
         3 => Spelling::JsonEscape(valid(JsonEscape::units(digits(c)[input.int_in_range(1..=2)?], None))?),
         4 => {
             let reading = class(c).readings().next();
-            let like: Vec<char> =
-                characters(&|class| class.readings().any(|other| Some(other) == reading)).take(200).collect();
+            let like: Vec<char> = characters(&|class| class.readings().any(|other| Some(other) == reading))
+                .filter(|&like| !is_reorderable(like))
+                .take(200)
+                .collect();
             Spelling::Literal(*input.choose(&like).map(|like| if *like == '\\' { &c } else { like })?)
         }
         _ => Spelling::Literal(c),

@@ -14,7 +14,7 @@ use crate::grammar::bare_name::BareName;
 use crate::grammar::primitive::Extent;
 use crate::grammar::progress::streaming;
 use crate::scan::{Hazard, Rewrite, Sieve, char_at};
-use crate::unicode::breaks_line;
+use crate::unicode::{breaks_line, decompositions};
 use crate::{Fence, LimitError, Provenance, Reason};
 
 const BRACKETS: [char; 8] = ['<', '>', '＜', '＞', '[', ']', '［', '］'];
@@ -110,7 +110,9 @@ impl Fence {
             return Cow::Borrowed(value);
         }
         // A space, because closing the gap could form a reference: `&quo[]t;`.
-        let ends_value = |c| c == '"' || BRACKETS.contains(&c) || breaks_line(c);
+        // NFKC must not bring out a quote or a bracket either.
+        let is_edge = |c| c == '"' || BRACKETS.contains(&c);
+        let ends_value = |c| breaks_line(c) || decompositions(c).any(|parts| parts.into_iter().any(is_edge));
         let text = Cow::Owned(decode_fully(value).replace(ends_value, " "));
         let text = then(text, |text| {
             let markers = self.value_hazards(text).filter(|hazard| hazard.reason != Reason::ControlToken);

@@ -21,6 +21,8 @@
 use std::collections::HashSet;
 use std::hash::Hash;
 
+use smallvec::SmallVec;
+
 use super::escape::own_spelling;
 use super::primitive::{Extent, NoAnswer, Parsed, miss, optional, tangled, undecided};
 use super::spelling::Reader;
@@ -84,7 +86,7 @@ pub(crate) fn advance<'a, A: Automaton>(
     mut text: &'a str,
     extent: Extent,
 ) -> Result<(Option<&'a str>, A::State), NoAnswer> {
-    let mut detours = Detours { waiting: Vec::new(), rivals: 0 };
+    let mut detours = Detours { waiting: SmallVec::new(), rivals: 0 };
     loop {
         let is_empty = A::is_empty(&state);
         if is_empty && detours.waiting.is_empty() {
@@ -106,8 +108,9 @@ pub(crate) fn advance<'a, A: Automaton>(
             text = text.trim_start_matches(' ');
         }
         state = next;
-        while let Some((_, arrived)) = detours.waiting.pop_if(|(left, _)| *left == text.len()) {
-            A::join(&mut state, &arrived);
+        while let Some((_, arrived)) = detours.waiting.last().filter(|(left, _)| *left == text.len()) {
+            A::join(&mut state, arrived);
+            detours.waiting.pop();
         }
     }
 }
@@ -122,7 +125,7 @@ fn starts_own_escape(reader: Reader, c: char, rest: &str, extent: Extent) -> Res
 /// The sets that have taken a spelling of several characters.
 struct Detours<State> {
     /// Each with the length of the text after its spelling. The next to arrive is last.
-    waiting: Vec<(usize, State)>,
+    waiting: SmallVec<[(usize, State); 4]>,
     /// Later candidates that this one has passed over while they were alive. Each will read the same text
     /// again, so there must be few.
     rivals: usize,
@@ -138,7 +141,7 @@ impl<State: Clone + Default + Eq> Detours<State> {
         text: &str,
         extent: Extent,
     ) -> Result<(), NoAnswer> {
-        let mut spellings = Vec::new();
+        let mut spellings = SmallVec::<[_; 8]>::new();
         A::READER.other_spellings(text, extent, &mut |rest, spelling| spellings.push((rest, spelling)))?;
         spellings.sort_by_key(|(rest, _)| rest.len());
         let passed =

@@ -8,7 +8,7 @@ use super::escape::escape;
 use super::flag::{BLACK_FLAG, flag};
 use super::name::Name;
 use super::primitive::{Extent, NoAnswer, Parsed, miss, optional};
-use super::sequence::{CSI, ESC, command, string, terminated_word};
+use super::sequence::{CSI, ESC, command_or_start, ends_after_interruption, string, terminated_word};
 use super::tag::close_tag;
 use super::trie::Tokens;
 use super::{DEFAULT_NAME, Form, Sequence};
@@ -141,7 +141,12 @@ impl Rules {
                 .try_fold(false, |found, (at, _)| Ok::<_, NoAnswer>(found || is_hazard(&input[from + at..])?))
         };
         let string = optional(string(input, extent))?;
-        let (rest, _) = command(input, extent)?;
+        let (rest, (_, interruption)) = command_or_start(input, extent)?;
+        if let Some(interruption) = interruption
+            && !ends_after_interruption(interruption, extent, own_tail)?
+        {
+            return Ok((rest, ()));
+        }
         if rest.len() < own_tail || holds_hazard(input.ceil_char_boundary(1), rest)? {
             return Ok((rest, ()));
         }

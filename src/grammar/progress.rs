@@ -9,6 +9,7 @@ use super::bare_name::{Attempts, BareName};
 use super::hazard::Rules;
 use super::name::{Name, Readings};
 use super::primitive::{Extent, Parsed};
+use super::sequence::{ESC, condensed};
 use super::trie::Nodes;
 use crate::unicode::is_droppable;
 
@@ -97,9 +98,29 @@ pub(crate) enum Progress {
     Automata(Paused<Nodes>, PerName<Readings>),
     /// It may become an escape.
     Escape(String),
+    /// It may become a greedy sequence, as this text may.
+    Sequence(String),
 }
 
 impl Rules {
+    /// Only what coloured logs are full of is worth remembering.
+    fn sequence_verdict(&self, text: String) -> Verdict<Progress> {
+        const COMMON_AFTER_A_WORD: [&str; 6] = ["\u{1B}", "\u{1B}[", "\u{1B}]", "[", "]", "\r"];
+        match self.hazard(&text, Extent::Prefix, 0) {
+            Err(nom::Err::Error(_)) => return Verdict::Miss,
+            Err(nom::Err::Incomplete(_)) if self.tokens.start(ESC).is_empty() => {}
+            _ => return Verdict::Ask,
+        }
+        // The command's own `[` may still start a marker or a token.
+        let is_only_a_sequence = matches!(self.text_hazard(&text[1..], Extent::Prefix), Err(nom::Err::Error(_)));
+        let is_common = |end| text.strip_suffix(end).is_some_and(|start| start.len() > 3 && condensed(start) == Some(start));
+        match condensed(&text).filter(|_| is_only_a_sequence) {
+            Some(condensed) => Verdict::Open(Progress::Sequence(condensed.into())),
+            None if text == "\u{1B}[" || COMMON_AFTER_A_WORD.into_iter().any(is_common) => Verdict::Open(Progress::Sequence(text)),
+            None => Verdict::Ask,
+        }
+    }
+
     fn verdict(tokens: Paused<Nodes>, markers: PerName<Readings>) -> Verdict<Progress> {
         let is_empty = tokens.0.is_empty() && markers.iter().all(|marker| Name::is_empty(&marker.0));
         if is_empty { Verdict::Miss } else { Verdict::Open(Progress::Automata(tokens, markers)) }
@@ -117,6 +138,7 @@ impl Incremental for Rules {
         match self.hazard(c.encode_utf8(&mut [0; 4]), Extent::Prefix, 0) {
             Err(nom::Err::Error(_)) => Verdict::Miss,
             Err(nom::Err::Incomplete(_)) if c == '&' => Verdict::Open(Progress::Escape(c.into())),
+            Err(nom::Err::Incomplete(_)) if c == ESC => Verdict::Open(Progress::Sequence(c.into())),
             Err(nom::Err::Incomplete(_)) if !Self::OTHER_FIRSTS.contains(&c) => {
                 let markers = self.names.iter().map(|name| Paused(name.start(c), false));
                 Self::verdict(Paused(self.tokens.start(c), false), markers.collect())
@@ -134,6 +156,7 @@ impl Incremental for Rules {
                     _ => Verdict::Ask,
                 }
             }
+            Progress::Sequence(so_far) => self.sequence_verdict(format!("{so_far}{c}")),
             Progress::Escape(so_far) => {
                 let rule =
                     streaming(&[], |text| self.hazard(text, Extent::Prefix, 0).map(|(rest, _)| (rest, ())));

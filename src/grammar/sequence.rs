@@ -6,17 +6,15 @@
 
 use super::primitive::{Extent, NoAnswer, Parsed, miss, optional, tangled};
 use super::{Print, public_rule};
-use crate::unicode::{is_cleanable, is_droppable};
+use crate::unicode::{decompositions, is_cleanable, is_droppable, is_reorderable};
 
 pub(crate) const ESC: char = '\u{1B}';
 /// `ESC [` as one character.
 pub(crate) const CSI: char = '\u{9B}';
-/// `ESC ]` as one character.
-const OSC: char = '\u{9D}';
 const BELL: &str = "\u{7}";
 const TERMINATORS: [&str; 3] = [BELL, "\u{1B}\\", "\u{9C}"];
 /// Three times the longest colour command.
-const MAX_COMMAND: usize = 128;
+pub(crate) const MAX_COMMAND: usize = 128;
 
 /// A terminal escape sequence. It stands for nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,7 +63,7 @@ impl<'a> Sequence<'a> {
 /// ```
 #[inline]
 pub(crate) fn is_introducer(c: char) -> bool {
-    matches!(c, ESC | '\u{90}' | '\u{98}' | CSI | OSC..='\u{9F}')
+    matches!(c, ESC | '\u{90}' | '\u{98}' | CSI | '\u{9D}'..='\u{9F}')
 }
 
 /// ```abnf
@@ -81,28 +79,75 @@ fn sequence(input: &str) -> Parsed<'_, Sequence<'_>> {
 /// command = standard / lenient / palette  ; or the start of one, of at most 128 bytes
 /// ```
 pub(crate) fn command(input: &str, extent: Extent) -> Parsed<'_, Sequence<'_>> {
+    match command_or_start(input, extent)? {
+        (rest, (command, None)) => Ok((rest, command)),
+        (_, (_, Some(interruption))) => Err(tangled(interruption)),
+    }
+}
+
+/// With the command comes the text from the ESC that interrupts it, if it is whole only by the standard, as
+/// `ESC 7` is. Once that later sequence is stripped, a [`lenient`] stripper reads on.
+pub(crate) fn command_or_start(input: &str, extent: Extent) -> Parsed<'_, (Sequence<'_>, Option<&str>)> {
     let Some(introducer @ (ESC | CSI)) = input.chars().next() else { return miss(input, "") };
     let text = &input[introducer.len_utf8()..];
     let window = &text[..text.ceil_char_boundary(MAX_COMMAND + 1)];
-    let rests = [standard(introducer, window), lenient(window), palette(window)];
-    let mut len = 0;
-    for (rest, is_finished) in rests {
-        len = len.max(window.len() - rest.len());
-        if len > MAX_COMMAND {
-            return Err(tangled(rest));
-        }
-        if !is_finished {
-            extent.needs_more(rest)?;
-        }
+    let kinds = [standard(introducer, window), lenient(window), palette(window)];
+    let kinds = kinds.map(|(rest, is_finished)| (&text[window.len() - rest.len()..], is_finished));
+    let len = kinds.iter().map(|(rest, _)| text.len() - rest.len()).max().unwrap_or(0);
+    if len > MAX_COMMAND {
+        return Err(tangled(input));
+    }
+    for (rest, _) in kinds.iter().filter(|(_, is_finished)| !is_finished) {
+        extent.needs_more(rest.strip_prefix(ESC).unwrap_or(rest))?;
     }
     // Cleaning could take out or rewrite what stopped a rule, which would then go on.
-    let [(rest, is_finished), (lenient_rest, is_lenient_finished), _] = rests;
-    let is_rewritten = |c: char| !c.is_ascii() && is_cleanable(c);
-    if (!is_finished && !rest.is_empty()) || (!is_lenient_finished && lenient_rest.starts_with(is_rewritten))
+    let [(rest, is_finished), (lenient_rest, is_lenient_finished), _] = kinds;
+    let lenient_rest = if is_lenient_finished { "" } else { lenient_rest };
+    if (!is_finished && !rest.is_empty())
+        || lenient_rest.starts_with(|c: char| !c.is_ascii() && is_cleanable(c))
     {
         return Err(tangled(rest));
     }
-    Ok((&text[len..], Sequence::Command { introducer, arguments: &text[..len] }))
+    no_mark_follows(rest, extent)?;
+    let is_empty_string = input.starts_with("\u{1B}]") && terminator(lenient_rest).is_some();
+    let interruption = Some(lenient_rest).filter(|rest| rest.starts_with(ESC) && !is_empty_string);
+    Ok((&text[len..], (Sequence::Command { introducer, arguments: &text[..len] }, interruption)))
+}
+
+/// NFKC would fuse such a mark with the final character of a command, which is then unfinished. That may also be an
+/// earlier command, with only stripped sequences between.
+fn no_mark_follows(text: &str, extent: Extent) -> Result<(), NoAnswer> {
+    let is_mark = |c: char| !c.is_ascii() && decompositions(c).any(|parts| is_reorderable(parts[0]));
+    let rest = text.trim_start_matches(|c| is_droppable(c) && !is_introducer(c) && !is_mark(c));
+    extent.needs_more(rest)?;
+    // What follows a C1 string is not looked at when the string is, since it is never escaped.
+    let starts_c1_string = |c| is_introducer(c) && !matches!(c, ESC | CSI);
+    if rest.starts_with(|c| is_mark(c) || starts_c1_string(c)) { Err(tangled(rest)) } else { Ok(()) }
+}
+
+/// Whether what interrupts a command leads, once stripped, to text that ends a [`lenient`] one at once. That text
+/// must not be in the last `own_tail` bytes.
+pub(crate) fn ends_after_interruption(
+    mut text: &str,
+    extent: Extent,
+    own_tail: usize,
+) -> Result<bool, NoAnswer> {
+    const MAX_SEQUENCES: usize = 8;
+    for _ in 0..=MAX_SEQUENCES {
+        text = text.trim_start_matches(is_control);
+        extent.needs_more(text)?;
+        let Some((rest, _)) = optional(command_or_start(text, extent))? else {
+            let (rest, is_finished) = lenient(&text[..text.ceil_char_boundary(MAX_COMMAND)]);
+            let is_stopped = is_finished || rest.starts_with(|c| !is_cleanable(c));
+            let read = text.ceil_char_boundary(MAX_COMMAND) - rest.len();
+            if !is_finished {
+                extent.needs_more(&text[read..])?;
+            }
+            return Ok(is_stopped && text.len() - read >= own_tail);
+        };
+        text = optional(string(text, extent))?.map_or(rest, |(rest, _)| rest);
+    }
+    Ok(false)
 }
 
 /// What is left after a kind of command, and whether that had its final character.
@@ -133,7 +178,7 @@ fn standard(introducer: char, text: &str) -> Rest<'_> {
     finished_by(rest, |c| (first_final..='~').contains(&c))
 }
 
-/// As the `ansi-regex` package read it before version 6.3, and Node.js still does.
+/// As versions 5 and 6.1 of the `ansi-regex` package read it.
 ///
 /// ```abnf
 /// lenient = (ESC / %x9B) *lead-in *(DIGIT / ";" / ":" / control) (ALPHA / "<" / "=" / ">" / "~")
@@ -181,13 +226,17 @@ pub(crate) fn string(input: &str, extent: Extent) -> Parsed<'_, Sequence<'_>> {
     let end = text.find(|c| is_introducer(c) || matches!(c, '\u{7}' | '\u{18}' | '\u{1A}' | '\u{9C}'));
     let (content, rest) = text.split_at(end.unwrap_or(text.len()));
     extent.needs_more(rest.strip_prefix(ESC).unwrap_or(rest))?;
+    // Some strippers know the terminator and not the start, or drop BEL before another looks for it.
     let ends_for_all = |terminator: &&str| match *terminator {
-        BELL => start.ends_with([']', OSC]),
+        BELL => start == "\u{1B}]",
         "\u{9C}" => !start.starts_with(ESC),
-        _ => true,
+        _ => matches!(start.as_bytes(), [0x1B, b']' | b'P' | b'X' | b'^' | b'_']),
     };
     match terminator(rest).filter(ends_for_all) {
-        Some(terminator) => Ok((&rest[terminator.len()..], Sequence::String { start, content, terminator })),
+        Some(terminator) => {
+            let rest = &rest[terminator.len()..];
+            no_mark_follows(rest, extent).map(|()| (rest, Sequence::String { start, content, terminator }))
+        }
         None if rest.is_empty() => miss(rest, "a terminator"),
         None => Err(tangled(rest)),
     }
@@ -226,9 +275,7 @@ pub(crate) fn terminated_word(input: &str, extent: Extent) -> Result<(&str, bool
     loop {
         extent.needs_more(rest.strip_prefix(ESC).unwrap_or(rest))?;
         let is_terminated = terminator(rest).is_some();
-        let in_word =
-            |c: &char| c.is_ascii_alphanumeric() || "-/#&.:;=?%@~_".contains(*c) || is_cleanable(*c);
-        let Some(c) = rest.chars().next().filter(|c| !is_terminated && in_word(c)) else {
+        let Some(c) = rest.chars().next().filter(|c| !is_terminated && (is_word_sign(*c) || is_cleanable(*c))) else {
             return Ok((rest, is_terminated));
         };
         introducers += usize::from(matches!(c, ESC | CSI));
@@ -236,5 +283,21 @@ pub(crate) fn terminated_word(input: &str, extent: Extent) -> Result<(&str, bool
             return Err(tangled(rest));
         }
         rest = &rest[c.len_utf8()..];
+    }
+}
+
+fn is_word_sign(c: char) -> bool {
+    c.is_ascii_alphanumeric() || matches!(c, '-' | '/' | '#' | '&' | '.' | ':' | ';' | '=' | '?' | '%' | '@' | '~' | '_')
+}
+
+/// A short text that the rules here treat as they do `text`, if that is the start of a colour command and the word
+/// after it: neither the numbers matter nor the letters. It holds while the command is not too long.
+pub(super) fn condensed(text: &str) -> Option<&'static str> {
+    let arguments = text.strip_prefix("\u{1B}[").filter(|rest| !rest.is_empty() && !rest.starts_with(';'))?;
+    let rest = arguments.trim_start_matches(|c| matches!(c, '0'..='9' | ';'));
+    match rest.strip_prefix(|c: char| c.is_ascii_alphabetic()) {
+        None => rest.is_empty().then_some("\u{1B}[9"),
+        Some("") => Some("\u{1B}[9m"),
+        Some(word) => word.chars().all(is_word_sign).then_some("\u{1B}[9mx"),
     }
 }

@@ -13,7 +13,7 @@ use crate::unicode::{class, symbol};
 pub(crate) enum Part {
     Text(&'static str),
     OneOf(&'static [&'static str]),
-    /// One or more characters. What follows a run is never in its set.
+    /// One or more characters. Taking them all never spoils a match.
     Run(Set),
     Maybe(&'static [Part]),
     /// `Maybe(&[Text("/")])`, which is so common that the trie shares what follows it.
@@ -58,11 +58,11 @@ pub(crate) fn shapes() -> impl Iterator<Item = &'static [Part]> {
 /// NFKC turns the fullwidth bar into `|`, so the first shapes also take `<｜word｜>`.
 ///
 /// ```abnf
-/// barred = "<|" qualified ["|" qualified] "|>" / "<|" word ">" / "<" plain ["_" plain] "|>"
+/// barred = "<|" word [qualified] ["|" qualified] "|>" / "<|" word ">" / "<" plain ["_" plain] "|>"
 ///        / "<" ["/"] %xFF5C word %xFF5C / %x3008 "|" capitals "|" %x3009
 /// ```
 const BARRED: &[&[Part]] = &[
-    &[Text("<|"), Run(Qualified), Maybe(&[Text("|"), Run(Qualified)]), Text("|>")],
+    &[Text("<|"), Run(Word), Maybe(&[Run(Qualified)]), Maybe(&[Text("|"), Run(Qualified)]), Text("|>")],
     &[Text("<|"), Run(Word), Text(">")],
     &[Text("<"), Run(Plain), Maybe(&[Text("_"), Run(Plain)]), Text("|>")],
     &[Text("<"), MaybeSlash, Text("｜"), Run(Word), Text("｜")],

@@ -221,7 +221,8 @@ impl Automaton for Tokens {
     fn start(&self, c: char) -> Nodes {
         let mut state = Nodes::new();
         if c.is_ascii() {
-            return self.read_char(&[ROOT], c);
+            let may_start = self.nodes[ROOT as usize].child_bits & child_bit(c) != 0;
+            return if may_start { self.read_char(&[ROOT], c) } else { state };
         }
         if self.firsts.binary_search(&c).is_ok() {
             for decomposition in decompositions(c) {

@@ -211,15 +211,13 @@ fn tags<S: Simd>(simd: S, firsts: &Buckets, filters: &Filters, text: &[u8], mask
                     );
                 }
             }
-            let word = |masks: &[Mask; BLOCKS + 1], index: usize| u64::from_le_bytes(masks[index]);
-            let mut harmless = [0; BLOCKS + 1];
-            for (index, harmless) in harmless.iter_mut().enumerate().take(masks.len().min(BLOCKS)) {
-                *harmless = runs_to_an_end(!word(doubtful, index), word(ends, index));
-            }
+            let (doubtful, ends) = (doubtful.as_flattened(), ends.as_flattened());
             for (index, mask) in masks.iter_mut().enumerate().take(BLOCKS) {
-                // A name that goes on in the next block ends well if it does so there.
-                let crossing = runs_to_an_end(!word(doubtful, index), harmless[index + 1] << (BLOCK - 1));
-                *mask = (u64::from_le_bytes(*mask) | harmless[index] | crossing).to_le_bytes();
+                // A name that starts in a block's last eight positions is whole in the 64 that start eight later.
+                let at = index * 8;
+                let early = runs_to_an_end(!word(doubtful, at), word(ends, at));
+                let late = runs_to_an_end(!word(doubtful, at + 1), word(ends, at + 1)) << 8;
+                *mask = (u64::from_le_bytes(*mask) | early | late).to_le_bytes();
             }
         },
     );
@@ -237,6 +235,11 @@ fn runs_to_an_end(runs: u64, ends: u64) -> u64 {
         spans &= spans >> step;
     }
     reaches
+}
+
+#[inline(always)]
+fn word(bytes: &[u8], at: usize) -> u64 {
+    u64::from_le_bytes(*bytes[at..].first_chunk().expect("a mask follows the last"))
 }
 
 #[inline(always)]

@@ -9,6 +9,7 @@ use std::collections::{HashMap, VecDeque};
 use super::marks::{BATCH, Batch, take_lowest};
 use super::tally::Tally;
 use crate::grammar::progress::{Incremental, Verdict};
+use crate::grammar::sequence::MAX_COMMAND;
 
 /// The index of a row's first entry, so that a step is one addition and one load.
 pub(super) type Row = u16;
@@ -26,8 +27,8 @@ pub(super) const START: Row = 2 * WIDTH as Row;
 /// The bytes that a mark is moved over at first, which few survive, and at a time after that.
 const FIRST_STRIDE: usize = 4;
 const STRIDE: usize = 8;
-/// Longer candidates go to the grammar, which knows the limit of the look-ahead.
-const LONGEST: usize = 256;
+/// Longer candidates go to the grammar, since rows do not count towards its limits. This is the least of those.
+const LONGEST: usize = MAX_COMMAND - STRIDE;
 
 pub(super) struct Table(Box<[Row; ENTRIES]>);
 
@@ -41,23 +42,11 @@ impl Table {
         let mut firsts = rule.firsts();
         firsts.sort_unstable();
         firsts.dedup();
-        for &first in &firsts {
-            rows.add_first(first, &rule.first(first));
-        }
-        for first in firsts.into_iter().filter(|&first| first <= '«') {
-            rows.add_two_byte_seconds(rule, first);
-        }
-        while let Some((row, progress)) = rows.unfilled.pop_front() {
-            // Neighbouring bytes mostly have the same verdict, which saves looking it up.
-            let (mut last, mut next) = (Verdict::Miss, MISS);
-            for byte in 0..0x80 {
-                let verdict = rule.next(&progress, char::from(byte));
-                if verdict != last {
-                    next = rows.of(&verdict);
-                    last = verdict;
-                }
-                rows.entries[index(row, byte)] = next;
-            }
+        // The rows run out before the states do. Those of controls are few, and would lie too deep to get one.
+        for firsts in firsts.chunk_by(|a, b| a.is_ascii_control() == b.is_ascii_control()) {
+            firsts.iter().for_each(|&first| rows.add_first(first, &rule.first(first)));
+            firsts.iter().filter(|first| ('!'..='«').contains(first)).for_each(|&first| rows.add_two_byte_seconds(rule, first));
+            rows.fill(rule);
         }
         Self(rows.entries.try_into().expect("the length has not changed"))
     }
@@ -139,6 +128,21 @@ impl<Progress: Clone + Eq + std::hash::Hash> Rows<Progress> {
                     self.unfilled.push_back((row, progress.clone()));
                 }
                 row
+            }
+        }
+    }
+
+    fn fill(&mut self, rule: &impl Incremental<Progress = Progress>) {
+        while let Some((row, progress)) = self.unfilled.pop_front() {
+            // Neighbouring bytes mostly have the same verdict, which saves looking it up.
+            let (mut last, mut next) = (Verdict::Miss, MISS);
+            for byte in 0..0x80 {
+                let verdict = rule.next(&progress, char::from(byte));
+                if verdict != last {
+                    next = self.of(&verdict);
+                    last = verdict;
+                }
+                self.entries[index(row, byte)] = next;
             }
         }
     }

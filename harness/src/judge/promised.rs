@@ -8,7 +8,7 @@ const TOPIC: &str = "{think,tool_call,tool_calls,tool_response,tool_responses,to
 
 /// `@` stands for a topic.
 const SHAPES: &[&str] = &[
-    "<|%q{,|%q}|>",
+    "<|%w{,%q}{,|%q}|>",
     "<|%w>",
     "<%p{,_%p}|>",
     "<{,/}｜%w｜",

@@ -55,10 +55,8 @@ impl Sequence {
         let palette = after.strip_prefix("]P").map_or(after, |rest| &rest[digits(rest)..]);
         let rests = [after_standard.unwrap_or(standard), after_lenient.unwrap_or(lenient), palette];
         self.command = rests.iter().fold(0, |end, rest| end.max(text.len() - rest.len()));
-        let takes_marks = |c: char| c.is_ascii_alphabetic() || "<=>".contains(c);
         let ends_string = text.starts_with("\x1B]") && lenient.starts_with("\x1B\\");
-        self.is_unsettled = after_standard
-            .is_none_or(|rest| standard.starts_with(takes_marks) && may_fuse(rest))
+        self.is_unsettled = after_standard.is_none_or(may_fuse)
             || (lenient.chars().next().is_none_or(is_cleanable) && !ends_string)
             || self.command > LONGEST_COMMAND;
     }
@@ -77,6 +75,7 @@ impl Sequence {
         let terminator = TERMINATORS.into_iter().find(|terminator| rest.starts_with(terminator));
         self.terminator = terminator.map(|terminator| at..at + terminator.len());
         self.is_unsettled |= at >= UNDECIDED_AFTER
+            || self.terminator.as_ref().is_some_and(|terminator| may_fuse(&text[terminator.end..]))
             || match terminator {
                 Some("\x07") => start != "\x1B]",
                 Some("\u{9C}") => introducer == ESC,
@@ -114,11 +113,11 @@ pub fn is_c1_string_start(c: char) -> bool {
     matches!(c, '\u{90}' | '\u{98}' | '\u{9D}'..='\u{9F}')
 }
 
-/// Whether NFKC could fuse a mark at the start of `rest` with a command's final character, which is then none.
+/// Whether a mark or a C1 string follows a sequence. NFKC could fuse a mark there with a command's final character.
 fn may_fuse(rest: &str) -> bool {
     let becomes_mark = |c| decompositions(c).iter().any(|parts| parts.starts_with(is_mark));
-    let after = rest.trim_start_matches(|c| c != ESC && is_droppable(c) && !becomes_mark(c));
-    after.starts_with(becomes_mark) || rest.len() - after.len() >= UNDECIDED_AFTER - LONGEST_COMMAND
+    let after = rest.trim_start_matches(|c| !is_introducer(c) && is_droppable(c) && !becomes_mark(c));
+    after.starts_with(|c| becomes_mark(c) || is_c1_string_start(c)) || rest.len() - after.len() >= UNDECIDED_AFTER - LONGEST_COMMAND
 }
 
 fn is_introducer(c: char) -> bool {

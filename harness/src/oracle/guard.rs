@@ -103,9 +103,6 @@ fn keeps_its_word(policy: &Policy, toml: &str, text: &str) {
     for tool in ["send_email", text] {
         match run.before_tool(tool, &json!({ "to": text })) {
             Ok(()) => assert!(could_name(tool), "{tool:?} is allowed by {toml:?}"),
-            // A denial may repeat what the policy's own schema asks for, which is not outside text.
-            Err(_) if toml.contains("[arguments.") && !Setting::standard().reserved.live(toml).is_empty() => {
-            }
             Err(denial) => {
                 assert_eq!(Setting::standard().reserved.live(&denial.to_string()), [0; 0], "{denial}")
             }

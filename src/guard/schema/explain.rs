@@ -42,7 +42,8 @@ pub(super) fn why_invalid(validator: &Validator, value: &Value, fan_in: usize) -
     if visits(value, fan_in) > MAX_VISITS {
         return "the value does not match the schema, and is too large or deep to say where".into();
     }
-    explain(&validator.iter_errors(value).take(MAX_ERRORS).collect::<Vec<_>>())
+    // It repeats parts of the schema, which may name a marker or a token.
+    crate::escape(&explain(&validator.iter_errors(value).take(MAX_ERRORS).collect::<Vec<_>>())).into_owned()
 }
 
 fn explain(errors: &[ValidationError<'_>]) -> String {
