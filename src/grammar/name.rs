@@ -176,6 +176,11 @@ impl Readings {
         self.close & name.complete != 0 || self.phase & phase::CLOSED != 0
     }
 
+    /// The most letters of the name that some reading has.
+    pub fn letters(self) -> u32 {
+        (self.close | self.open | 1).ilog2()
+    }
+
     /// Whether the whole name has been read, with only filler in it.
     #[inline]
     pub fn spells(self, name: &Name) -> bool {

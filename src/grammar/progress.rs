@@ -112,18 +112,31 @@ impl Rules {
             _ => return Verdict::Ask,
         }
         // The command's own `[` may still start a marker or a token.
-        let is_only_a_sequence = matches!(self.text_hazard(&text[1..], Extent::Prefix), Err(nom::Err::Error(_)));
-        let is_common = |end| text.strip_suffix(end).is_some_and(|start| start.len() > 3 && condensed(start) == Some(start));
+        let is_only_a_sequence =
+            matches!(self.text_hazard(&text[1..], Extent::Prefix), Err(nom::Err::Error(_)));
+        let is_common = |end| {
+            text.strip_suffix(end).is_some_and(|start| start.len() > 3 && condensed(start) == Some(start))
+        };
         match condensed(&text).filter(|_| is_only_a_sequence) {
             Some(condensed) => Verdict::Open(Progress::Sequence(condensed.into())),
-            None if text == "\u{1B}[" || COMMON_AFTER_A_WORD.into_iter().any(is_common) => Verdict::Open(Progress::Sequence(text)),
+            None if text == "\u{1B}[" || COMMON_AFTER_A_WORD.into_iter().any(is_common) => {
+                Verdict::Open(Progress::Sequence(text))
+            }
             None => Verdict::Ask,
         }
     }
 
     fn verdict(tokens: Paused<Nodes>, markers: PerName<Readings>) -> Verdict<Progress> {
         let is_empty = tokens.0.is_empty() && markers.iter().all(|marker| Name::is_empty(&marker.0));
-        if is_empty { Verdict::Miss } else { Verdict::Open(Progress::Automata(tokens, markers)) }
+        // Ordinary text seldom gets this far into a name, and remembering it would crowd out what it does hold.
+        let is_rare = markers
+            .iter()
+            .any(|Paused(readings, has_backslash)| readings.letters() + 2 * u32::from(*has_backslash) >= 3);
+        match (is_empty, is_rare) {
+            (true, _) => Verdict::Miss,
+            (_, true) => Verdict::Ask,
+            _ => Verdict::Open(Progress::Automata(tokens, markers)),
+        }
     }
 }
 

@@ -275,7 +275,9 @@ pub(crate) fn terminated_word(input: &str, extent: Extent) -> Result<(&str, bool
     loop {
         extent.needs_more(rest.strip_prefix(ESC).unwrap_or(rest))?;
         let is_terminated = terminator(rest).is_some();
-        let Some(c) = rest.chars().next().filter(|c| !is_terminated && (is_word_sign(*c) || is_cleanable(*c))) else {
+        let Some(c) =
+            rest.chars().next().filter(|c| !is_terminated && (is_word_sign(*c) || is_cleanable(*c)))
+        else {
             return Ok((rest, is_terminated));
         };
         introducers += usize::from(matches!(c, ESC | CSI));
@@ -287,7 +289,8 @@ pub(crate) fn terminated_word(input: &str, extent: Extent) -> Result<(&str, bool
 }
 
 fn is_word_sign(c: char) -> bool {
-    c.is_ascii_alphanumeric() || matches!(c, '-' | '/' | '#' | '&' | '.' | ':' | ';' | '=' | '?' | '%' | '@' | '~' | '_')
+    c.is_ascii_alphanumeric()
+        || matches!(c, '-' | '/' | '#' | '&' | '.' | ':' | ';' | '=' | '?' | '%' | '@' | '~' | '_')
 }
 
 /// A short text that the rules here treat as they do `text`, if that is the start of a colour command and the word

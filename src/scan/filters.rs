@@ -21,11 +21,15 @@ pub(super) struct Filters {
     /// A byte that is in one bucket of the first, before one whose low half is in that of the second, is harmless.
     /// `<` and other harmless bytes, then one of [`NAME_ENDS`], is no candidate.
     pub harmless: [Buckets; 2],
+    /// Few ASCII bytes start the rule and few follow them, so that `triples` alone is the best test for any text.
+    pub is_narrow: bool,
 }
 
 impl Filters {
     pub fn new(rule: &impl Incremental, table: &Table) -> Self {
-        Self { pairs: pairs(table), triples: triples(table), harmless: harmless(rule) }
+        let is_narrow =
+            followers(table, START, b' ').all(|first| first.is_ascii() && !first.is_ascii_alphabetic());
+        Self { pairs: pairs(table), triples: triples(table, is_narrow), harmless: harmless(rule), is_narrow }
     }
 }
 
@@ -59,18 +63,17 @@ fn pairs(table: &Table) -> [Buckets; 2] {
     pairs
 }
 
-/// These choices keep out quotes, dashes and the punctuation of CJK. A rule that starts only with ASCII has all
-/// the buckets for that.
-fn triples(table: &Table) -> [Buckets; 3] {
+/// These choices keep out quotes, dashes and the punctuation of CJK. A narrow rule has a bucket for each
+/// kind of ending.
+fn triples(table: &Table, is_narrow: bool) -> [Buckets; 3] {
     let (mut triples, mut kinds) = ([Buckets::default(); 3], BTreeMap::new());
-    let is_all_ascii = followers(table, START, b' ').all(|first| first.is_ascii());
     for first in followers(table, START, b' ') {
         let row = table.next(START, first);
         for second in followers(table, row, first) {
             let thirds = Vec::from_iter(followers(table, table.next(row, second), second));
             let count = kinds.len();
             let bucket = match (first, second) {
-                _ if is_all_ascii => *kinds.entry((first, thirds.clone())).or_insert((count % 8) as u8),
+                _ if is_narrow => *kinds.entry((first, thirds.clone())).or_insert((count % 8) as u8),
                 (b'&', ..0x80) => 0,
                 (..0x80 | 0xF0.., _) => 1,
                 (..0xE0, _) => 2,

@@ -22,8 +22,8 @@ use super::tally::{Tally, Tests};
 
 /// The blocks that are marked at once.
 pub(super) const BLOCKS: usize = 64;
-/// The bytes that the tests of a block look at.
-const SPAN: usize = BLOCK + 2;
+/// The bytes after a position that the tests look at.
+const FOLLOWERS: usize = 2;
 
 /// Marks the first `len` positions of `text`, which fill at most [`BLOCKS`] blocks, and gives their masks.
 #[inline(always)]
@@ -37,7 +37,7 @@ pub(super) fn mark<'m, S: Simd>(
 ) -> &'m [Mask] {
     let mut done = 0;
     if let Some((filters, tests)) = further.filter(|(_, tests)| *tests != Tests::NONE) {
-        done = text.len().saturating_sub(SPAN - BLOCK).min(len) / BLOCK;
+        done = text.len().saturating_sub(FOLLOWERS).min(len) / BLOCK;
         mark_further(simd, firsts, filters, tests, text, &mut masks[..done]);
     }
     if done < len / BLOCK {
@@ -58,17 +58,19 @@ fn mark_further<S: Simd>(
     text: &[u8],
     masks: &mut [Mask],
 ) {
-    if tests.tags {
+    if filters.is_narrow && tests.tags {
+        return triples::<S, false>(simd, firsts, filters, text, masks);
+    } else if tests.tags {
         tags(simd, firsts, filters, text, masks);
     } else if tests.triples {
-        triples(simd, firsts, filters, text, masks);
+        triples::<S, true>(simd, firsts, filters, text, masks);
     } else {
         return pairs(simd, filters, text, masks);
     }
     if tests.pairs || (tests.tags && tests.triples) {
         let others = &mut [NO_MARKS; BLOCKS][..masks.len()];
         if tests.tags && tests.triples {
-            triples(simd, firsts, filters, text, others);
+            triples::<S, true>(simd, firsts, filters, text, others);
         } else {
             pairs(simd, filters, text, others);
         }
@@ -97,7 +99,7 @@ pub(super) fn sample<S: Simd, const N: usize>(simd: S, firsts: &Buckets, text: &
 #[inline(always)]
 pub(super) fn tally<S: Simd>(simd: S, text: &[u8], marks: &[u64]) -> Tally {
     let mut tally = Tally::default();
-    for (block, marks) in text.as_chunks::<BLOCK>().0.iter().zip(marks) {
+    for (block, marks) in blocks(text, 0).zip(marks) {
         let (mut openers, mut wide) = (0, 0);
         for at in (0..BLOCK).step_by(S::u8s::LEN) {
             openers |= load(simd, block, at).simd_eq(b'<').to_bitmask() << at;
@@ -137,7 +139,7 @@ fn first<S: Simd>(simd: S, firsts: &Buckets, text: &[u8], masks: &mut [Mask]) {
         #[inline(always)]
         move || {
             let firsts = firsts.load(simd);
-            for (block, mask) in text.as_chunks::<BLOCK>().0.iter().zip(masks) {
+            for (block, mask) in blocks(text, 0).zip(masks) {
                 for at in (0..BLOCK).step_by(S::u8s::LEN) {
                     store::<S>(firsts.of(load(simd, block, at)).simd_eq(0), at, mask);
                 }
@@ -152,9 +154,9 @@ fn pairs<S: Simd>(simd: S, filters: &Filters, text: &[u8], masks: &mut [Mask]) {
         #[inline(always)]
         move || {
             let (first, second) = (filters.pairs[0].load(simd), filters.pairs[1].load(simd));
-            for (span, mask) in spans(text).zip(masks) {
+            for ((block, seconds), mask) in blocks(text, 0).zip(blocks(text, 1)).zip(masks) {
                 for at in (0..BLOCK).step_by(S::u8s::LEN) {
-                    let buckets = first.of(load(simd, span, at)) & second.of(load(simd, span, at + 1));
+                    let buckets = first.of(load(simd, block, at)) & second.of(load(simd, seconds, at));
                     store::<S>(buckets.simd_eq(0), at, mask);
                 }
             }
@@ -162,21 +164,31 @@ fn pairs<S: Simd>(simd: S, filters: &Filters, text: &[u8], masks: &mut [Mask]) {
     );
 }
 
+/// Unless the rule is narrow, its first bytes share buckets, and must be `CONFIRMED`.
 #[inline(never)]
-fn triples<S: Simd>(simd: S, firsts: &Buckets, filters: &Filters, text: &[u8], masks: &mut [Mask]) {
+fn triples<S: Simd, const CONFIRMED: bool>(
+    simd: S,
+    firsts: &Buckets,
+    filters: &Filters,
+    text: &[u8],
+    masks: &mut [Mask],
+) {
     simd.vectorize(
         #[inline(always)]
         move || {
             let [first, second, third] = &filters.triples;
             let (firsts, first, second, third) =
                 (firsts.load(simd), first.load(simd), second.load(simd), third.load(simd));
-            for (span, mask) in spans(text).zip(masks) {
+            for (((block, seconds), thirds), mask) in
+                blocks(text, 0).zip(blocks(text, 1)).zip(blocks(text, 2)).zip(masks)
+            {
                 for at in (0..BLOCK).step_by(S::u8s::LEN) {
-                    let bytes = load(simd, span, at);
+                    let bytes = load(simd, block, at);
                     let buckets = first.of(bytes)
-                        & second.by_low_half(load(simd, span, at + 1))
-                        & third.of(load(simd, span, at + 2));
-                    store::<S>(buckets.min(firsts.of(bytes)).simd_eq(0), at, mask);
+                        & second.by_low_half(load(simd, seconds, at))
+                        & third.of(load(simd, thirds, at));
+                    let buckets = if CONFIRMED { buckets.min(firsts.of(bytes)) } else { buckets };
+                    store::<S>(buckets.simd_eq(0), at, mask);
                 }
             }
         },
@@ -194,21 +206,16 @@ fn tags<S: Simd>(simd: S, firsts: &Buckets, filters: &Filters, text: &[u8], mask
             // For each block, the bytes that are not harmless and those before an end. One more follows the last.
             let mut names = [[[0; 8]; BLOCKS + 1]; 2];
             let [doubtful, ends] = &mut names;
-            for (index, (span, mask)) in spans(text).zip(&mut *masks).enumerate() {
+            let outputs = masks.iter_mut().zip(doubtful.iter_mut().zip(ends.iter_mut()));
+            for ((block, seconds), (mask, (doubtful, ends))) in
+                blocks(text, 0).zip(blocks(text, 1)).zip(outputs)
+            {
                 for at in (0..BLOCK).step_by(S::u8s::LEN) {
-                    let (bytes, next) = (load(simd, span, at), load(simd, span, at + 1));
+                    let (bytes, next) = (load(simd, block, at), load(simd, seconds, at));
                     let folded = next.bitcast::<S::i8s>().max(least).bitcast();
                     store::<S>(firsts.of(bytes).simd_eq(0), at, mask);
-                    store::<S>(
-                        (harmless.of(bytes) & follower.by_low_half(folded)).simd_eq(0),
-                        at,
-                        &mut doubtful[index % BLOCKS],
-                    );
-                    store::<S>(
-                        next.simd_eq(NAME_ENDS[0]) | next.simd_eq(NAME_ENDS[1]),
-                        at,
-                        &mut ends[index % BLOCKS],
-                    );
+                    store::<S>((harmless.of(bytes) & follower.by_low_half(folded)).simd_eq(0), at, doubtful);
+                    store::<S>(next.simd_eq(NAME_ENDS[0]) | next.simd_eq(NAME_ENDS[1]), at, ends);
                 }
             }
             let (doubtful, ends) = (doubtful.as_flattened(), ends.as_flattened());
@@ -242,9 +249,10 @@ fn word(bytes: &[u8], at: usize) -> u64 {
     u64::from_le_bytes(*bytes[at..].first_chunk().expect("a mask follows the last"))
 }
 
+/// The whole blocks that start `skipped` bytes into `text`.
 #[inline(always)]
-fn spans(text: &[u8]) -> impl Iterator<Item = &[u8; SPAN]> {
-    text.array_windows().step_by(BLOCK)
+fn blocks(text: &[u8], skipped: usize) -> std::slice::Iter<'_, [u8; BLOCK]> {
+    text.get(skipped..).unwrap_or_default().as_chunks().0.iter()
 }
 
 #[inline(always)]

@@ -11,18 +11,19 @@ use super::tally::Tally;
 use crate::grammar::progress::{Incremental, Verdict};
 use crate::grammar::sequence::MAX_COMMAND;
 
-/// The index of a row's first entry, so that a step is one addition and one load.
+/// Half the index of a row's first entry. The processor doubles it for free, so a step is one load.
 pub(super) type Row = u16;
 const WIDTH: usize = 256;
-/// Any row plus any byte is an index, so no look-up needs a bounds check.
-const ENTRIES: usize = Row::MAX as usize + WIDTH;
+const STEP: Row = WIDTH as Row / 2;
+/// Any row with any byte gives an index, so no look-up needs a bounds check.
+const ENTRIES: usize = 2 * Row::MAX as usize + WIDTH;
 
 /// No text that starts so matches. It leads only to itself.
 pub(super) const MISS: Row = 0;
 /// The grammar must decide. It leads only to itself.
-const ASK: Row = WIDTH as Row;
+const ASK: Row = STEP;
 /// Before the first byte.
-pub(super) const START: Row = 2 * WIDTH as Row;
+pub(super) const START: Row = 2 * STEP;
 
 /// The bytes that a mark is moved over at first, which few survive, and at a time after that.
 const FIRST_STRIDE: usize = 4;
@@ -45,7 +46,10 @@ impl Table {
         // The rows run out before the states do. Those of controls are few, and would lie too deep to get one.
         for firsts in firsts.chunk_by(|a, b| a.is_ascii_control() == b.is_ascii_control()) {
             firsts.iter().for_each(|&first| rows.add_first(first, &rule.first(first)));
-            firsts.iter().filter(|first| ('!'..='«').contains(first)).for_each(|&first| rows.add_two_byte_seconds(rule, first));
+            firsts
+                .iter()
+                .filter(|first| ('!'..='«').contains(first))
+                .for_each(|&first| rows.add_two_byte_seconds(rule, first));
             rows.fill(rule);
         }
         Self(rows.entries.try_into().expect("the length has not changed"))
@@ -97,7 +101,7 @@ impl Table {
 
 #[inline(always)]
 fn index(row: Row, byte: u8) -> usize {
-    usize::from(row) + usize::from(byte)
+    2 * usize::from(row) + usize::from(byte)
 }
 
 struct Rows<Progress> {
@@ -110,7 +114,7 @@ struct Rows<Progress> {
 impl<Progress: Clone + Eq + std::hash::Hash> Rows<Progress> {
     /// A new row in which every byte leads to `to`, while there is room.
     fn push(&mut self, to: Row) -> Row {
-        let Ok(row) = Row::try_from(self.used) else { return ASK };
+        let Ok(row) = Row::try_from(self.used / 2) else { return ASK };
         self.entries[self.used..][..WIDTH].fill(to);
         self.used += WIDTH;
         row

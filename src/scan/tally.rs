@@ -16,15 +16,15 @@ impl Tests {
     pub fn after(self, tally: Tally, len: usize) -> Self {
         // A test pays from one mark in so many bytes. After another test, it costs its whole time.
         let pays = |marks: usize, bytes: usize| {
-            marks.saturating_sub(1) * if self == Self::NONE { bytes } else { 60 } > len
+            marks.saturating_sub(1) * if self == Self::NONE { bytes } else { 45 } > len
         };
         let [openers, ascii, wide] = tally.counts();
-        if !self.triples && pays(wide, 150) {
+        if !self.triples && pays(wide, 90) {
             Self { triples: true, ..self }
-        } else if !self.tags && pays(openers, 100) {
+        } else if !self.tags && pays(openers, 80) {
             Self { tags: true, ..self }
         } else {
-            Self { pairs: self.pairs || pays(ascii, 170), ..self }
+            Self { pairs: self.pairs || pays(ascii, 110), ..self }
         }
     }
 }

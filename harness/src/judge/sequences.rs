@@ -117,7 +117,8 @@ pub fn is_c1_string_start(c: char) -> bool {
 fn may_fuse(rest: &str) -> bool {
     let becomes_mark = |c| decompositions(c).iter().any(|parts| parts.starts_with(is_mark));
     let after = rest.trim_start_matches(|c| !is_introducer(c) && is_droppable(c) && !becomes_mark(c));
-    after.starts_with(|c| becomes_mark(c) || is_c1_string_start(c)) || rest.len() - after.len() >= UNDECIDED_AFTER - LONGEST_COMMAND
+    after.starts_with(|c| becomes_mark(c) || is_c1_string_start(c))
+        || rest.len() - after.len() >= UNDECIDED_AFTER - LONGEST_COMMAND
 }
 
 fn is_introducer(c: char) -> bool {
