@@ -131,7 +131,7 @@ impl Fence {
         )
     }
 
-    /// Builds the scan's tables, as wrapping a megabyte or so would. The output is the same with and without.
+    /// Builds the scan's tables, as wrapping some megabytes would. The output is the same with and without.
     #[doc(hidden)]
     pub fn warm_up(&self) {
         [&self.scanner().sieve, self.body_items(), self.spellings()].into_iter().for_each(Sieve::warm_up);

@@ -21,7 +21,7 @@ pub(super) struct Filters {
     /// A byte that is in one bucket of the first, before one whose low half is in that of the second, is harmless.
     /// `<` and other harmless bytes, then one of [`NAME_ENDS`], is no candidate.
     pub harmless: [Buckets; 2],
-    /// Few ASCII bytes start the rule and few follow them, so that `triples` alone is the best test for any text.
+    /// Only a few ASCII signs start the rule, so that `triples` alone is the best test for any text.
     pub is_narrow: bool,
 }
 
@@ -63,29 +63,30 @@ fn pairs(table: &Table) -> [Buckets; 2] {
     pairs
 }
 
-/// These choices keep out quotes, dashes and the punctuation of CJK. A narrow rule has a bucket for each
-/// kind of ending.
+/// These choices keep out quotes, dashes and the punctuation of CJK, and for a narrow rule the tags of HTML.
 fn triples(table: &Table, is_narrow: bool) -> [Buckets; 3] {
-    let (mut triples, mut kinds) = ([Buckets::default(); 3], BTreeMap::new());
+    let mut triples = [Buckets::default(); 3];
     for first in followers(table, START, b' ') {
         let row = table.next(START, first);
         for second in followers(table, row, first) {
-            let thirds = Vec::from_iter(followers(table, table.next(row, second), second));
-            let count = kinds.len();
-            let bucket = match (first, second) {
-                _ if is_narrow => *kinds.entry((first, thirds.clone())).or_insert((count % 8) as u8),
-                (b'&', ..0x80) => 0,
-                (..0x80 | 0xF0.., _) => 1,
-                (..0xE0, _) => 2,
-                (0xE2, ..=0x81) => 3,
-                (0xE2, _) => 4,
-                (0xE3, _) => 5,
-                (0xEF, 0xBC..) => 6,
-                _ => 7,
-            };
-            triples[0].insert(bucket, first);
-            triples[1].insert(bucket, second);
-            thirds.into_iter().for_each(|third| triples[2].insert(bucket, third));
+            for third in followers(table, table.next(row, second), second) {
+                let bucket = match (first, second) {
+                    (b'&', ..0x80) if third.is_ascii() => 0,
+                    (b'<', b'/') if is_narrow && third.is_ascii_alphabetic() => 2,
+                    (b'<', ..0x80) if is_narrow && third.is_ascii() => 3,
+                    (..0x80 | 0xF0.., _) => 1,
+                    (..0xE0, _) => 2,
+                    (0xE2, ..=0x81) => 3,
+                    (0xE2, _) => 4,
+                    (0xE3, _) => 5,
+                    (0xEF, 0xBC..) => 6,
+                    _ => 7,
+                };
+                triples
+                    .iter_mut()
+                    .zip([first, second, third])
+                    .for_each(|(buckets, byte)| buckets.insert(bucket, byte));
+            }
         }
     }
     triples

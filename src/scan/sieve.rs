@@ -16,7 +16,7 @@ use super::tally::{Tally, Tests};
 use crate::grammar::progress::Incremental;
 
 /// The table takes about as long to build as the grammar does to turn down this many marks.
-const MARKS_WORTH_A_TABLE: usize = 32 * 1024;
+const MARKS_WORTH_A_TABLE: usize = 64 * 1024;
 /// The most text whose marks are sifted together. It is still in the nearest cache when it is copied.
 const STRETCH: usize = 12 * 1024;
 /// So much text is marked by first bytes alone, to choose the tests for the rest.
@@ -52,6 +52,11 @@ impl Sieve {
     /// Builds the table now.
     pub fn warm_up(&self) {
         self.table.get_or_init(&self.build_table);
+    }
+
+    #[inline]
+    fn is_narrow(&self) -> bool {
+        self.table.get().is_some_and(|(_, filters)| filters.is_narrow)
     }
 
     /// A bit for each of `marks`.
@@ -143,7 +148,7 @@ impl Candidates<'_> {
                 Some((table, _)) => table.sift(text, self.then, &self.batch, &mut tally),
                 None => self.sieve.pass_all(marks),
             };
-            self.tests = self.tests.after(tally, len);
+            self.tests = self.tests.after(tally, len, self.sieve.is_narrow());
         }
     }
 
@@ -156,7 +161,7 @@ impl Candidates<'_> {
         match marks.iter().map(|marks| marks.count_ones()).sum() {
             0 => return text.len(),
             1 | 2 => {}
-            _ => self.tests = Tests::NONE.after(tally(simd, text, &marks), SAMPLE),
+            _ => self.tests = Tests::NONE.after(tally(simd, text, &marks), SAMPLE, self.sieve.is_narrow()),
         }
         // Marking it again costs less than sifting its marks.
         if self.tests != Tests::NONE {

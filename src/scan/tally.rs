@@ -12,8 +12,9 @@ impl Tests {
     pub const NONE: Self = Self { pairs: false, triples: false, tags: false };
 
     /// Adds the test that would have spared `len` bytes most of their marks, if that is worth its cost.
+    /// A narrow rule's test for tags costs less.
     #[inline(always)]
-    pub fn after(self, tally: Tally, len: usize) -> Self {
+    pub fn after(self, tally: Tally, len: usize, is_narrow: bool) -> Self {
         // A test pays from one mark in so many bytes. After another test, it costs its whole time.
         let pays = |marks: usize, bytes: usize| {
             marks.saturating_sub(1) * if self == Self::NONE { bytes } else { 45 } > len
@@ -21,7 +22,7 @@ impl Tests {
         let [openers, ascii, wide] = tally.counts();
         if !self.triples && pays(wide, 90) {
             Self { triples: true, ..self }
-        } else if !self.tags && pays(openers, 80) {
+        } else if !self.tags && pays(openers, if is_narrow { 200 } else { 80 }) {
             Self { tags: true, ..self }
         } else {
             Self { pairs: self.pairs || pays(ascii, 110), ..self }
