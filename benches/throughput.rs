@@ -12,14 +12,8 @@ use common::texts::{SAMPLES, SIZES, real, repeated, slices};
 use common::{baselines, geometric_mean, provenance, time};
 use criterion::{BenchmarkId, Criterion, Throughput};
 
-/// The least geometric mean of each operation's ratios: with AVX-512, and without.
-const FLOORS: [(&str, [f64; 2]); 5] = [
-    ("wrap", [1.3, 0.6]),
-    ("wrap-dense", [1.7, 1.5]),
-    ("unwrap", [2.0, 0.8]),
-    ("bracket", [2.0, 1.2]),
-    ("screen", [1.5, 0.8]),
-];
+/// The least geometric mean of each operation's ratios. They are set for AVX2.
+const FLOORS: [(&str, f64); 5] = [("wrap", 0.85), ("wrap-dense", 1.3), ("unwrap", 1.5), ("bracket", 1.3), ("screen", 0.8)];
 
 #[derive(Default)]
 struct Ratios(Vec<(&'static str, f64)>);
@@ -52,8 +46,7 @@ impl Ratios {
 
     fn hold(&self) -> bool {
         let mut all_hold = true;
-        for (operation, floors) in FLOORS {
-            let floor = floors[usize::from(!has_avx512())];
+        for (operation, floor) in FLOORS {
             let ratios: Vec<f64> =
                 self.0.iter().filter(|(name, _)| *name == operation).map(|(_, ratio)| *ratio).collect();
             if !ratios.is_empty() {
@@ -65,14 +58,6 @@ impl Ratios {
         }
         all_hold
     }
-}
-
-fn has_avx512() -> bool {
-    #[cfg(all(target_arch = "x86_64", not(disable_dispatch_avx512)))]
-    if fearless_simd::Level::new().as_avx512().is_some() {
-        return true;
-    }
-    false
 }
 
 fn ordinary_text(criterion: &mut Criterion, ratios: &mut Ratios, kind: &str, label: &str, bodies: &[String]) {

@@ -14,7 +14,7 @@
 //! ```
 //!
 //! - The text cannot end the envelope or claim another origin, even with look-alike letters, invisible
-//!   characters, references or a chat template's control tokens.
+//!   characters, references or a chat template's control tokens, and even if the host cleans the text afterwards.
 //! - Unwrapping gives it back byte for byte, and text with nothing to escape is not changed at all.
 //! - The same input always gives the same bytes, so prompt caches keep working.
 //!

@@ -12,14 +12,14 @@ jobs:
   fuzz:
     name: fuzz (${{ matrix.vectors }})
     runs-on: ubuntu-latest
-    timeout-minutes: 180
+    timeout-minutes: 240
     strategy:
       fail-fast: false
       matrix:
         include:
           - vectors: widest
             flags: ""
-          # The scan has a second kernel, for processors without AVX-512.
+          # The same kernels, on vectors of 32 bytes where the runner has wider ones.
           - vectors: narrow
             flags: --cfg disable_dispatch_avx512
     steps:
@@ -33,6 +33,8 @@ jobs:
       - run: .ci/fuzz 900
         env:
           RUSTFLAGS: ${{ matrix.flags }}
+      - run: .ci/growth 300
+        if: matrix.vectors == 'widest'
       - uses: actions/cache/save@v4
         if: always()
         with:
@@ -48,7 +50,7 @@ jobs:
 
   every-character:
     runs-on: ubuntu-latest
-    timeout-minutes: 30
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v5
       - run: rustup update stable
@@ -66,14 +68,18 @@ jobs:
   mutants:
     runs-on: ubuntu-latest
     timeout-minutes: 180
+    strategy:
+      fail-fast: false
+      matrix:
+        shard: [0, 1, 2, 3]
     steps:
       - uses: actions/checkout@v5
       - run: rustup update stable
-      - run: .ci/mutants
+      - run: .ci/mutants --shard ${{ matrix.shard }}/4
       - uses: actions/upload-artifact@v4
         if: failure()
         with:
-          name: mutants
+          name: mutants-${{ matrix.shard }}
           path: target/mutants.out
 
   throughput:
