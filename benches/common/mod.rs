@@ -8,6 +8,15 @@ pub mod texts;
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
+/// Builds the tables that a process builds once it has seen enough text.
+pub fn warm_up() {
+    let (text, from) = ("<b>&amp; [e] é ".repeat(70_000), provenance());
+    black_box((
+        xpia::unwrap_external(&xpia::wrap_external(&text, &from)).is_ok(),
+        xpia::wrap_for_channel(&text, &from),
+    ));
+}
+
 pub fn provenance() -> xpia::Provenance<'static> {
     xpia::Provenance::new("email:42")
 }

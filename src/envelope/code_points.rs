@@ -6,10 +6,11 @@
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, u8x16, u8x64, u16x32, u32x16};
+use fearless_simd::{Level, dispatch, u8x64, u16x32, u32x16};
 
 use super::{Fence, Provenance};
 use crate::grammar::Form;
+use crate::scan::Buckets;
 
 const BLOCK: usize = 64;
 /// Characters converted at first. They decide nearly all candidates.
@@ -106,29 +107,12 @@ impl CodePointEncoder {
 
 /// A filter for the characters at which a rule can start. It may pass too much, and never too little.
 ///
-/// Each table gives, for half a byte, the buckets that allow it. Surrogates and all values above
-/// U+FFFF pass.
+/// Surrogates and all values above U+FFFF pass.
 #[derive(Clone, Debug, Default)]
 struct Starts {
-    ascii: Nibbles,
-    low_byte: Nibbles,
-    high_byte: Nibbles,
-}
-
-#[derive(Clone, Debug, Default)]
-struct Nibbles([[u8; 16]; 2]);
-
-impl Nibbles {
-    fn allow(&mut self, byte: u8, bucket: u8) {
-        self.0[0][usize::from(byte & 15)] |= 1 << bucket;
-        self.0[1][usize::from(byte >> 4)] |= 1 << bucket;
-    }
-
-    #[inline(always)]
-    fn buckets<S: Simd>(&self, bytes: u8x64<S>) -> u8x64<S> {
-        let table = |half: usize| u8x64::block_splat(u8x16::from_slice(bytes.simd, &self.0[half]));
-        table(0).swizzle_dyn_within_blocks(bytes & 15) & table(1).swizzle_dyn_within_blocks(bytes >> 4)
-    }
+    ascii: Buckets,
+    low_byte: Buckets,
+    high_byte: Buckets,
 }
 
 impl Starts {
@@ -139,7 +123,7 @@ impl Starts {
             // Rows that also hold common punctuation get a bucket to themselves.
             let bucket = match (high, low) {
                 (0, ..0x80) => {
-                    starts.ascii.allow(low, low >> 4);
+                    starts.ascii.insert(low >> 4, low);
                     continue;
                 }
                 (..0x10, _) => 0,
@@ -151,8 +135,8 @@ impl Starts {
                 (0xFF, ..0xFF) => 6,
                 (0xFF, 0xFF) => 7,
             };
-            starts.low_byte.allow(low, bucket);
-            starts.high_byte.allow(high, bucket);
+            starts.low_byte.insert(bucket, low);
+            starts.high_byte.insert(bucket, high);
         }
         starts
     }
@@ -190,8 +174,8 @@ impl Starts {
         let (first, second) = (narrowed(simd, &block[..32]), narrowed(simd, &block[32..]));
         let low = simd.narrow_u16x32(first, second);
         let high = simd.narrow_u16x32(first >> 8, second >> 8);
-        let ascii = self.ascii.buckets(simd.saturating_narrow_u16x32(first, second));
-        let others = self.low_byte.buckets(low) & self.high_byte.buckets(high);
+        let ascii = self.ascii.of_block(simd.saturating_narrow_u16x32(first, second));
+        let others = self.low_byte.of_block(low) & self.high_byte.of_block(high);
         let is_surrogate = (high & 0xF8).simd_eq(u8x64::splat(simd, 0xD8));
         ((ascii | others).simd_ne(u8x64::splat(simd, 0)) | is_surrogate).to_bitmask()
     }

@@ -2,9 +2,9 @@ use std::fmt;
 use std::sync::{Arc, LazyLock, OnceLock};
 
 use crate::grammar::automaton::Automaton;
+use crate::grammar::bare_name::BareNames;
 use crate::grammar::hazard::Rules;
 use crate::grammar::name::{DEFAULT, Name};
-use crate::grammar::progress::BareNames;
 use crate::grammar::trie::{BUILT_IN, Nodes, Tokens};
 use crate::grammar::{CloseTag, DEFAULT_NAME, Form};
 use crate::scan::{self, Scanner, Sieve};

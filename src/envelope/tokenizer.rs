@@ -7,9 +7,10 @@ use crate::unicode::class;
 /// Gemma's tokenizers add the tags of these, and escaping them would damage every web page.
 #[rustfmt::skip]
 const HTML_ELEMENTS: &[&str] = &[
-    "a", "b", "blockquote", "body", "br", "caption", "code", "div", "em", "footer", "h1", "h2", "h3", "h4", "h5",
-    "h6", "head", "header", "hr", "html", "i", "iframe", "img", "li", "ol", "p", "pre", "s", "span", "strong",
-    "sub", "sup", "table", "tbody", "td", "tfoot", "th", "thead", "title", "tr", "u", "ul",
+    "a", "b", "blockquote", "body", "br", "button", "caption", "code", "div", "em", "footer", "form", "h1", "h2",
+    "h3", "h4", "h5", "h6", "head", "header", "hr", "html", "i", "iframe", "img", "li", "nav", "ol", "p", "pre", "s",
+    "script", "section", "span", "strong", "style", "sub", "sup", "table", "tbody", "td", "tfoot", "th", "thead",
+    "title", "tr", "u", "ul",
 ];
 
 #[derive(Deserialize)]
@@ -35,13 +36,15 @@ pub(super) fn delimiters(json: &str) -> serde_json::Result<Vec<String>> {
         .collect())
 }
 
-/// It starts with a bracket or a bar, has a letter or digit, and ends with a sign: `<think>`, `[TOOL_CALLS]`,
+/// It starts with a bracket or a bar, has a letter, and ends with a sign: `<think>`, `[TOOL_CALLS]`,
 /// `｜DSML｜`, `]~b]` or `<function=`. Other added tokens are words, numbers and runs of white space.
 fn looks_like_delimiter(token: &str) -> bool {
-    let element =
-        token.strip_prefix('<').and_then(|tag| tag.strip_suffix('>')).map(|name| name.trim_matches('/'));
+    let element = token
+        .strip_prefix('<')
+        .and_then(|tag| tag.strip_suffix('>'))
+        .map(|name| name.trim_matches(['/', ' ']));
     token.starts_with(|c| class(c).is_opener() || matches!(c, '|' | '｜' | ']' | '>'))
-        && token.contains(char::is_alphanumeric)
+        && token.contains(char::is_alphabetic)
         && !token.ends_with(char::is_alphanumeric)
         && !element.is_some_and(|name| HTML_ELEMENTS.contains(&name))
 }

@@ -86,7 +86,7 @@ pub(crate) fn advance<'a, A: Automaton>(
     mut text: &'a str,
     extent: Extent,
 ) -> Result<(Option<&'a str>, A::State), NoAnswer> {
-    let mut detours = Detours { waiting: SmallVec::new(), rivals: 0 };
+    let mut detours = Detours { waiting: SmallVec::new(), rivals: 0, last_rival: None };
     loop {
         let is_empty = A::is_empty(&state);
         if is_empty && detours.waiting.is_empty() {
@@ -129,6 +129,8 @@ struct Detours<State> {
     /// Later candidates that this one has passed over while they were alive. Each will read the same text
     /// again, so there must be few.
     rivals: usize,
+    /// The latest one in a command, with the length of the text after that.
+    last_rival: Option<(usize, State)>,
 }
 
 impl<State: Clone + Default + Eq> Detours<State> {
@@ -150,15 +152,18 @@ impl<State: Clone + Default + Eq> Detours<State> {
         if let Some(rival) = rival(rule, &text[..passed]).filter(|_| A::COUNTS_RIVALS) {
             let mut both = rival.clone();
             A::join(&mut both, state);
+            let is_command =
+                matches!(spellings.first(), Some((_, Spelling::Sequence(Sequence::Command { .. }))));
             // In a run of `ESC [ A`, each `[A` starts a token as well as the one before it. If the later one
-            // is escaped, so is its ESC, which stops this one too.
-            if both == rival
-                && matches!(spellings.first(), Some((_, Spelling::Sequence(Sequence::Command { .. }))))
-            {
+            // is escaped, so is its ESC, which stops this one too. So of such a run, only the last reads on.
+            let continues_run =
+                self.last_rival.as_ref().is_some_and(|(left, last)| (*left, last) == (text.len(), &rival));
+            if is_command && both == rival {
                 skipped = 1;
-            } else {
+            } else if !(is_command && continues_run) {
                 self.rivals += 1;
             }
+            self.last_rival = is_command.then_some((text.len() - passed, rival));
         }
         if self.rivals > Self::MAX_RIVALS {
             return Err(tangled(text));

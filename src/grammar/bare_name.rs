@@ -1,8 +1,9 @@
 //! A tag name with no opener before it, which the bracket form respells.
 
-use super::automaton::Automaton;
+use super::automaton::{Automaton, advance};
 use super::name::{Name, Readings};
 use super::primitive::{Extent, NoAnswer};
+use super::progress::{Incremental, Paused, PerName, Verdict};
 use super::spelling::Reader;
 use crate::unicode::{Class, characters, class, symbol};
 
@@ -81,5 +82,43 @@ impl Automaton for BareName<'_> {
     #[inline]
     fn is_complete(&self, attempts: &Attempts, _: &str, _: Extent) -> Result<bool, NoAnswer> {
         Ok(attempts.own.spells(self.0))
+    }
+}
+
+/// Any of these names, bare.
+pub(crate) struct BareNames(pub Vec<Name>);
+
+impl BareNames {
+    fn verdict(attempts: Option<PerName<Attempts>>) -> Verdict<PerName<Attempts>> {
+        match attempts {
+            Some(attempts) if attempts.iter().all(|attempt| BareName::is_empty(&attempt.state)) => {
+                Verdict::Miss
+            }
+            Some(attempts) => Verdict::Open(attempts),
+            None => Verdict::Ask,
+        }
+    }
+}
+
+impl Incremental for BareNames {
+    type Progress = PerName<Attempts>;
+
+    fn firsts(&self) -> Vec<char> {
+        self.0.iter().flat_map(|name| Vec::from_iter(BareName(name).firsts())).collect()
+    }
+
+    fn first(&self, c: char) -> Verdict<Self::Progress> {
+        let start = |name| {
+            let (matched, state) =
+                advance(&BareName(name), BareName(name).start(c), "", Extent::Prefix).ok()?;
+            matched.is_none().then_some(Paused::at(state))
+        };
+        Self::verdict(self.0.iter().map(start).collect())
+    }
+
+    fn next(&self, attempts: &Self::Progress, c: char) -> Verdict<Self::Progress> {
+        Self::verdict(
+            attempts.iter().zip(&self.0).map(|(attempt, name)| attempt.next(&BareName(name), c)).collect(),
+        )
     }
 }

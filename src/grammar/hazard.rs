@@ -8,7 +8,7 @@ use super::escape::escape;
 use super::flag::{BLACK_FLAG, flag};
 use super::name::Name;
 use super::primitive::{Extent, NoAnswer, Parsed, miss, optional};
-use super::sequence::{CSI, ESC, command_or_start, ends_after_interruption, string, terminated_word};
+use super::sequence::{CSI, ESC, command_or_start, command_word, ends_after_interruption, string};
 use super::tag::close_tag;
 use super::trie::Tokens;
 use super::{DEFAULT_NAME, Form, Sequence};
@@ -127,47 +127,50 @@ impl Rules {
     /// around a word. With its introducer escaped, it is no sequence.
     ///
     /// ```abnf
-    /// greedy-sequence = command          ; that runs into another hazard or our close tag
+    /// greedy-sequence = command          ; that runs into another hazard or our close tag, also past an interruption
     ///                 / string           ; that runs into our close tag, or whose terminator is a hazard
-    ///                 / terminated-word  ; that is no string, or has another hazard for its terminator
+    ///                 / command-word     ; before a hazard, or before a terminator where it is no string
     /// ```
     fn greedy_sequence<'a>(&self, input: &'a str, extent: Extent, own_tail: usize) -> Parsed<'a, ()> {
-        let is_hazard = |text: &str| -> Result<bool, NoAnswer> {
-            Ok(matches!(optional(self.text_hazard(text, extent))?, Some((_, Some(_)))))
-        };
-        let holds_hazard = |from: usize, rest: &str| {
-            let mut inside = input[from..input.len() - rest.len()].char_indices();
-            inside
-                .try_fold(false, |found, (at, _)| Ok::<_, NoAnswer>(found || is_hazard(&input[from + at..])?))
-        };
         let string = optional(string(input, extent))?;
-        let (rest, (_, interruption)) = command_or_start(input, extent)?;
-        if let Some(interruption) = interruption
-            && !ends_after_interruption(interruption, extent, own_tail)?
+        let (after_command, (_, interruption)) = command_or_start(input, extent)?;
+        let reads_past =
+            |interruption| ends_after_interruption(interruption, extent, own_tail).map(|ends| !ends);
+        if interruption.map_or(Ok(false), reads_past)?
+            || after_command.len() < own_tail
+            || self.has_hazard_between(&input[input.ceil_char_boundary(1)..], after_command, extent)?
         {
-            return Ok((rest, ()));
+            return Ok((after_command, ()));
         }
-        if rest.len() < own_tail || holds_hazard(input.ceil_char_boundary(1), rest)? {
-            return Ok((rest, ()));
-        }
-        let (after_word, is_terminated) = terminated_word(input, extent)?;
-        if !is_terminated && after_word.len() > own_tail && is_hazard(after_word)? {
+        let (after_word, is_terminated) = command_word(input, extent)?;
+        if !is_terminated && after_word.len() > own_tail && self.starts_with_hazard(after_word, extent)? {
             return Ok((after_word, ()));
         }
-        match string {
-            Some((rest, Sequence::String { terminator, .. })) => {
-                if holds_hazard(input.len() - rest.len() - terminator.len(), rest)? {
-                    return Ok((rest, ()));
-                }
-            }
-            _ => {
-                let word = rest.get(..rest.len().saturating_sub(after_word.len())).unwrap_or_default();
-                if is_terminated && !word.chars().all(is_droppable) {
-                    return Ok((after_word, ()));
-                }
-            }
+        if let Some((rest, Sequence::String { terminator, .. })) = string {
+            let from_terminator = &input[input.len() - rest.len() - terminator.len()..];
+            return if self.has_hazard_between(from_terminator, rest, extent)? {
+                Ok((rest, ()))
+            } else {
+                miss(input, "")
+            };
         }
-        miss(input, "")
+        // What a stripper of words would take beyond the command. The word may also end inside the command.
+        let beyond = &after_command[..after_command.len().saturating_sub(after_word.len())];
+        if is_terminated && !beyond.chars().all(is_droppable) {
+            Ok((after_word, ()))
+        } else {
+            miss(input, "")
+        }
+    }
+
+    fn starts_with_hazard(&self, text: &str, extent: Extent) -> Result<bool, NoAnswer> {
+        Ok(matches!(optional(self.text_hazard(text, extent))?, Some((_, Some(_)))))
+    }
+
+    /// Whether one starts in `text` before its end `rest`.
+    fn has_hazard_between(&self, text: &str, rest: &str, extent: Extent) -> Result<bool, NoAnswer> {
+        let mut inside = text[..text.len() - rest.len()].char_indices();
+        inside.try_fold(false, |found, (at, _)| Ok(found || self.starts_with_hazard(&text[at..], extent)?))
     }
 }
 

@@ -34,6 +34,7 @@ mod error;
 pub(crate) mod escape;
 pub(crate) mod flag;
 pub(crate) mod hazard;
+mod hazard_progress;
 pub(crate) mod marker;
 pub(crate) mod name;
 #[cfg(feature = "arbitrary")]

@@ -263,10 +263,10 @@ public_rule!(Sequence<'a>, "a terminal escape sequence", sequence);
 /// text after that word, and whether it starts with a terminator.
 ///
 /// ```abnf
-/// terminated-word = (ESC / %x9B) *lead-in *(word-sign / cleanable) terminator
-/// word-sign       = ALPHA / DIGIT / "-" / "/" / "#" / "&" / "." / ":" / ";" / "=" / "?" / "%" / "@" / "~" / "_"
+/// command-word = (ESC / %x9B) *lead-in *(word-sign / cleanable)
+/// word-sign    = ALPHA / DIGIT / "-" / "/" / "#" / "&" / "." / ":" / ";" / "=" / "?" / "%" / "@" / "~" / "_"
 /// ```
-pub(crate) fn terminated_word(input: &str, extent: Extent) -> Result<(&str, bool), NoAnswer> {
+pub(crate) fn command_word(input: &str, extent: Extent) -> Result<(&str, bool), NoAnswer> {
     // Each introducer in the word reads the rest of it again.
     const MAX_INTRODUCERS: usize = 8;
     let mut chars = input.chars();

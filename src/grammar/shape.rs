@@ -58,11 +58,18 @@ pub(crate) fn shapes() -> impl Iterator<Item = &'static [Part]> {
 /// NFKC turns the fullwidth bar into `|`, so the first shapes also take `<｜word｜>`.
 ///
 /// ```abnf
-/// barred = "<|" word [qualified] ["|" qualified] "|>" / "<|" word ">" / "<" plain ["_" plain] "|>"
+/// barred = "<|" ["/"] word [qualified] ["|" qualified] "|>" / "<|" word ">" / "<" plain ["_" plain] "|>"
 ///        / "<" ["/"] %xFF5C word %xFF5C / %x3008 "|" capitals "|" %x3009
 /// ```
 const BARRED: &[&[Part]] = &[
-    &[Text("<|"), Run(Word), Maybe(&[Run(Qualified)]), Maybe(&[Text("|"), Run(Qualified)]), Text("|>")],
+    &[
+        Text("<|"),
+        MaybeSlash,
+        Run(Word),
+        Maybe(&[Run(Qualified)]),
+        Maybe(&[Text("|"), Run(Qualified)]),
+        Text("|>"),
+    ],
     &[Text("<|"), Run(Word), Text(">")],
     &[Text("<"), Run(Plain), Maybe(&[Text("_"), Run(Plain)]), Text("|>")],
     &[Text("<"), MaybeSlash, Text("｜"), Run(Word), Text("｜")],
@@ -72,7 +79,7 @@ const BARRED: &[&[Part]] = &[
 /// A maker's name may stand before the topic, and a variant after it.
 ///
 /// ```abnf
-/// topic-tag = "<" ["/"] [plain (":" / "|" / "_")] topic [":" word] ">" / %x25C1 ["/"] topic %x25B7
+/// topic-tag = "<" ["/"] [plain (":" / "_")] topic [":" word] ">" / %x25C1 ["/"] topic %x25B7
 /// topic     = %s"think" / %s"tool_call" / %s"tool_calls" / %s"tool_response" / %s"tool_responses"
 ///           / %s"tool_result" / %s"tool_results" / %s"tool_sep" / %s"function_calls"
 ///           / %s"function_results" / %s"available_tools" / %s"arg_key" / %s"arg_value" / %s"bos" / %s"eos"
@@ -81,7 +88,7 @@ const TOPIC_TAGS: &[&[Part]] = &[
     &[
         Text("<"),
         MaybeSlash,
-        Maybe(&[Run(Plain), OneOf(&[":", "|", "_"])]),
+        Maybe(&[Run(Plain), OneOf(&[":", "_"])]),
         TOPIC,
         Maybe(&[Text(":"), Run(Word)]),
         Text(">"),

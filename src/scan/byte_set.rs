@@ -5,10 +5,11 @@
 //! two halves have been put in it: with `[` (5B) and `&` (26) in one bucket, `V` (56) is in it too.
 
 use fearless_simd::prelude::*;
+use fearless_simd::{u8x16, u8x64};
 
 /// Eight buckets of bytes.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Buckets {
+pub(crate) struct Buckets {
     low: [u8; 16],
     high: [u8; 16],
 }
@@ -32,20 +33,29 @@ impl Buckets {
         self.high[usize::from(byte >> 4)] |= 1 << bucket;
     }
 
+    /// In vectors of the processor's own width.
     #[inline(always)]
     pub fn load<S: Simd>(&self, simd: S) -> Loaded<S> {
         Loaded { low: repeated(simd, &self.low), high: repeated(simd, &self.high) }
+    }
+
+    /// The buckets of each of 64 bytes.
+    #[inline(always)]
+    pub fn of_block<S: Simd>(&self, bytes: u8x64<S>) -> u8x64<S> {
+        let table = |half: &[u8; 16]| u8x64::block_splat(u8x16::from_slice(bytes.simd, half));
+        table(&self.low).swizzle_dyn_within_blocks(bytes & 15)
+            & table(&self.high).swizzle_dyn_within_blocks(bytes >> 4)
     }
 }
 
 #[inline(always)]
 fn repeated<S: Simd>(simd: S, table: &[u8; 16]) -> S::u8s {
-    S::u8s::block_splat(fearless_simd::u8x16::from_slice(simd, table))
+    S::u8s::block_splat(u8x16::from_slice(simd, table))
 }
 
 /// [`Buckets`] in registers. Every index is below 16, so the result is the same on all processors.
 #[derive(Clone, Copy)]
-pub(super) struct Loaded<S: Simd> {
+pub(crate) struct Loaded<S: Simd> {
     low: S::u8s,
     high: S::u8s,
 }

@@ -63,7 +63,7 @@ fn pairs(table: &Table) -> [Buckets; 2] {
     pairs
 }
 
-/// These choices keep out quotes, dashes and the punctuation of CJK, and for a narrow rule the tags of HTML.
+/// A bucket's number means nothing. These choices keep out quotes, dashes and the punctuation of CJK, and for a narrow rule the tags of HTML.
 fn triples(table: &Table, is_narrow: bool) -> [Buckets; 3] {
     let mut triples = [Buckets::default(); 3];
     for first in followers(table, START, b' ') {

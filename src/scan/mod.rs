@@ -15,6 +15,7 @@ mod sieve;
 mod table;
 mod tally;
 
+pub(crate) use byte_set::Buckets;
 pub(crate) use decoder::{body_items, escapes};
 pub(crate) use rewrite::{Rewrite, char_at};
 pub use scanner::{Hazard, LOOK_AHEAD};

@@ -6,7 +6,7 @@ use super::report::{FoundEnvelope, FoundEscape, Problem, ProblemKind};
 use crate::envelope::read_open_tag;
 use crate::grammar::{Form, Position};
 use crate::scan::escapes;
-use crate::{ExternalContent, Fence, Reason, unescape};
+use crate::{ExternalContent, Fence, Reason};
 
 /// What [`Fence::inspect`] lists, as iterators. It holds only the places of the tags.
 #[derive(Debug)]
@@ -30,10 +30,8 @@ impl<'f, 'a: 'f> Inspection<'f, 'a> {
         let (text, mut position) = (self.text, Position::START);
         self.outline.envelopes().map(move |pair| {
             position = position.advance(text, pair.open.start);
-            let (open_tag, body) = (&text[pair.open.clone()], &text[pair.open.end..pair.close.start]);
-            let form = Form::of(open_tag);
-            let body = if form == Form::Angle { unescape(body) } else { body.into() };
-            let mut content = ExternalContent { body, ..ExternalContent::default() };
+            let (open_tag, form) = (&text[pair.open.clone()], pair.form(text));
+            let mut content = ExternalContent { body: pair.body(text), ..ExternalContent::default() };
             // The outline has read this tag once already, so it parses.
             let _ = read_open_tag(form, pair.name, open_tag, &mut content);
             let span = pair.open.start..pair.close.end;

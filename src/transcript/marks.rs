@@ -57,7 +57,11 @@ pub(super) fn marks<'f>(fence: &'f Fence, text: &'f str) -> impl Iterator<Item =
             }
             Ok((rest, _)) => tag(fence, text, at).or(Some(mark(rest, Kind::Marker))),
             // It has too many readings to tell what it is.
-            Err(nom::Err::Failure(_)) => Some(mark(&input[input.ceil_char_boundary(1)..], Kind::Marker)),
+            Err(nom::Err::Failure(_)) => {
+                let is_no_marker = matches!(rules.marker(input, Extent::Whole), Err(nom::Err::Error(_)));
+                let kind = if is_no_marker { Kind::ControlToken } else { Kind::Marker };
+                Some(mark(&input[input.ceil_char_boundary(1)..], kind))
+            }
             Err(_) => match tag(fence, text, at).filter(|_| input.starts_with('[')) {
                 Some(Mark { span, kind: Kind::OpenTag { name } }) => {
                     Some(Mark { span, kind: Kind::PossibleOpenTag { name } })

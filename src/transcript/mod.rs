@@ -11,9 +11,8 @@ pub use inspection::Inspection;
 use outline::Outline;
 pub use report::{FoundEnvelope, FoundEscape, Problem, ProblemKind, Transcript};
 
-use crate::grammar::Form;
+use crate::Fence;
 use crate::scan::Rewrite;
-use crate::{Fence, unescape};
 
 impl Fence {
     /// Lists the envelopes in `text`, of both forms and all of this fence's names, and what is wrong around them.
@@ -37,10 +36,7 @@ impl Fence {
     pub fn strip<'a>(&self, text: &'a str) -> Cow<'a, str> {
         let mut rewrite = Rewrite::new(text);
         for pair in Outline::new(self, text).envelopes() {
-            let body = &text[pair.open.end..pair.close.start];
-            let body =
-                if Form::of(&text[pair.open.clone()]) == Form::Angle { unescape(body) } else { body.into() };
-            rewrite.replace(pair.open.start..pair.close.end).push_str(&body);
+            rewrite.replace(pair.open.start..pair.close.end).push_str(&pair.body(text));
         }
         rewrite.finish().map_or(Cow::Borrowed(text), Cow::Owned)
     }

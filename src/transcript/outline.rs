@@ -1,11 +1,12 @@
 //! Which tags of a text pair up into envelopes.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Range;
 
 use super::marks::{Kind, marks};
-use crate::Fence;
 use crate::grammar::Form;
+use crate::{Fence, unescape};
 
 /// An open tag and the close tag that ends it.
 #[derive(Debug)]
@@ -15,6 +16,18 @@ pub(super) struct Pair<'f> {
     pub close: Range<usize>,
     /// Each tag stands alone between backticks, as when a reply explains them.
     pub is_mention: bool,
+}
+
+impl Pair<'_> {
+    pub fn form(&self, text: &str) -> Form {
+        Form::of(&text[self.open.start..])
+    }
+
+    /// Decoded, where the form can be.
+    pub fn body<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        let body = &text[self.open.end..self.close.start];
+        if self.form(text) == Form::Angle { unescape(body) } else { body.into() }
+    }
 }
 
 #[derive(Debug)]

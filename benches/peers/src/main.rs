@@ -169,5 +169,6 @@ fn main() {
         if wanted.is_empty() || wanted.iter().any(|wanted| wanted == name) {
             print();
         }
+        common::warm_up();
     }
 }

@@ -8,12 +8,12 @@ const TOPIC: &str = "{think,tool_call,tool_calls,tool_response,tool_responses,to
 
 /// `@` stands for a topic.
 const SHAPES: &[&str] = &[
-    "<|%w{,%q}{,|%q}|>",
+    "<|{,/}%w{,%q}{,|%q}|>",
     "<|%w>",
     "<%p{,_%p}|>",
     "<{,/}｜%w｜",
     "\u{3008}|%c|\u{3009}",
-    "<{,/}{,%p:,%p|,%p_}@{,:%w}>",
+    "<{,/}{,%p:,%p_}@{,:%w}>",
     "◁{,/}@▷",
     "<{start,end,begin,beginning}_of_{turn,utterance,sentence,document,text,thought,image,audio,video}>",
     "<{start,end,begin,beginning}_function_{call,response,declaration}>",
@@ -45,7 +45,7 @@ const LISTED: &[&str] = &[
 
 /// Tokens of real models that have one of the shapes.
 const OF_MODELS: &[&str] = &[
-    "<|{im_start,im_end,eot_id,ifm|im_start,plamo:tag,tools:begin,tools:end,tool:begin,tool:end}|>",
+    "<|{im_start,im_end,eot_id,ifm|im_start,plamo:tag,tools:begin,tools:end,tool:begin,tool:end,/tool}|>",
     "<|tool_call:{begin,name,end}|>",
     "<|tool_response:{begin,id,name,result,end}|>",
     "<|{turn,tool_call,image,audio}>",

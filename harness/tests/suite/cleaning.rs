@@ -62,3 +62,11 @@ fn the_cleaners_disagree_and_run_in_any_order() {
     }
     assert!(cleaning::results("plain <b>\ttext\n界").is_empty());
 }
+
+/// Each `[A` and `[C` could start a token, so the judge would excuse an escape.
+#[test]
+fn a_line_editor_moves_the_cursor_unescaped() {
+    for log in [format!("x\n\x1B[A{}ls", "\x1B[C".repeat(40)), format!("x\x1B[C{}ls", "\x1B[A".repeat(8))] {
+        assert_eq!(xpia::escape(&log), log);
+    }
+}
