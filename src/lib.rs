@@ -145,6 +145,9 @@ mod manual {
     #[cfg(feature = "guard")]
     #[doc = include_str!("../docs/guard.md")]
     struct Guard;
+    #[cfg(feature = "guard")]
+    #[doc = include_str!("../docs/gate.md")]
+    struct Gate;
     #[cfg(feature = "arbitrary")]
     #[doc = include_str!("../docs/fuzzing.md")]
     struct Fuzzing;

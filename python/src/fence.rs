@@ -1,16 +1,17 @@
 //! `Fence`.
 
 use std::borrow::Cow;
+use std::sync::OnceLock;
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyDateTime, PyDict, PyString};
 use xpia::{CodePointEncoder, FenceError, LimitError, Provenance};
 
 use crate::provenance::{content_record, provenance};
 use crate::records::{Object, error};
-use crate::text::{Indices, Str, Strings, Text, detach_if_large};
+use crate::text::{Indices, Str, Strings, Text};
+use crate::threads::detach_if_large;
 use crate::{json, raw, transcript};
 
 /// Below this many characters, copying a body once more costs less than a join.
@@ -25,7 +26,7 @@ const SHORT: usize = 1024;
 pub struct Fence {
     pub inner: xpia::Fence,
     code_points: CodePointEncoder,
-    close_tag: PyOnceLock<Py<PyString>>,
+    close_tag: OnceLock<Py<PyString>>,
     recipe: Recipe,
 }
 
@@ -69,9 +70,7 @@ impl Fence {
             }
         };
         let fence = build().map_err(|error| fence_error(py, &error))?;
-        if let Some(warning) = fence.skipped_tokens_warning() {
-            py.import("warnings")?.call_method1("warn", (warning,))?;
-        }
+        warn_of_skipped_tokens(py, &fence)?;
         let tokenizer_json = tokenizer_json.map(|json| json.clone().unbind());
         Ok(Self::around(fence, Recipe { reserve_names, reserve_tokens, tokenizer_json }))
     }
@@ -192,7 +191,7 @@ impl Fence {
     }
 
     fn around(inner: xpia::Fence, recipe: Recipe) -> Self {
-        Self { code_points: CodePointEncoder::new(&inner), inner, close_tag: PyOnceLock::new(), recipe }
+        Self { code_points: CodePointEncoder::new(&inner), inner, close_tag: OnceLock::new(), recipe }
     }
 
     /// Converting a body to UTF-8 and back costs far more than wrapping it. So the result is put together
@@ -229,7 +228,7 @@ impl Fence {
     #[inline]
     fn tags<'py>(&self, py: Python<'py>, from: &Provenance) -> [Str<'py>; 2] {
         let (open, close) = self.inner.tags(from);
-        let close = self.close_tag.get_or_init(py, || PyString::new(py, close).unbind());
+        let close = self.close_tag.get_or_init(|| PyString::new(py, close).unbind());
         [PyString::new(py, &open), close.bind(py).clone()]
     }
 }
@@ -259,4 +258,9 @@ fn within<'py>(
 
 pub fn fence_error(py: Python<'_>, error: &FenceError) -> PyErr {
     error!(py, FenceError(error))
+}
+
+pub fn warn_of_skipped_tokens(py: Python<'_>, fence: &xpia::Fence) -> PyResult<()> {
+    let warn = |warning| py.import("warnings")?.call_method1("warn", (warning,)).map(drop);
+    fence.skipped_tokens_warning().map_or(Ok(()), warn)
 }

@@ -3,7 +3,10 @@
 mod actions;
 mod envelope;
 mod fence;
-mod gate;
+mod arguments;
+mod policy;
+mod run;
+mod threads;
 mod json;
 mod prompt;
 mod provenance;
@@ -25,7 +28,11 @@ mod _native {
     #[pymodule_export]
     use crate::fence::Fence;
     #[pymodule_export]
-    use crate::gate::{Policy, Run, is_write_shaped};
+    use crate::policy::{Policy, is_write_shaped};
+    #[pymodule_export]
+    use crate::run::Run;
+    #[pymodule_export]
+    use crate::threads::{after_fork, before_fork};
     #[pymodule_export]
     use crate::prompt::Prompt;
     #[pymodule_export]

@@ -6,7 +6,8 @@ use xpia::guard;
 
 use crate::fence::fence_error;
 use crate::provenance::provenance;
-use crate::text::{Text, detach_if_large};
+use crate::text::Text;
+use crate::threads::detach_if_large;
 
 /// Builds a prompt from trusted instructions and named, untrusted fields that cannot forge each other.
 #[pyclass(module = "xpia")]

@@ -5,11 +5,11 @@
 use std::mem::MaybeUninit;
 use std::ops::Range;
 use std::ptr::null_mut;
+use std::sync::OnceLock;
 
 use pyo3::exceptions::PyMemoryError;
 use pyo3::ffi;
 use pyo3::prelude::*;
-use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyBool, PyCFunction, PyString, PyTuple};
 
 use crate::text::Str;
@@ -21,10 +21,10 @@ const ON_STACK: usize = 2048;
 #[inline]
 pub fn is_ascii(text: &Str) -> PyResult<bool> {
     // Before 3.12 the stable ABI builds a tuple for each call, which takes as long as a short wrap.
-    static DIRECT: PyOnceLock<Option<ffi::PyCFunction>> = PyOnceLock::new();
+    static DIRECT: OnceLock<Option<ffi::PyCFunction>> = OnceLock::new();
     let py = text.py();
-    let direct = DIRECT.get_or_init(py, || {
-        let method = pyo3::intern!(py, "").getattr("isascii").ok()?.cast_into::<PyCFunction>().ok()?;
+    let direct = DIRECT.get_or_init(|| {
+        let method = PyString::new(py, "").getattr("isascii").ok()?.cast_into::<PyCFunction>().ok()?;
         // SAFETY: `method` is a live built-in method.
         unsafe {
             let takes_nothing = ffi::PyCFunction_GetFlags(method.as_ptr()) == ffi::METH_NOARGS;
@@ -75,7 +75,7 @@ pub fn concat<'py>(left: &Str<'py>, right: &Str<'py>) -> PyResult<Str<'py>> {
 
 /// `"".join(parts)`.
 pub fn join<'py>(py: Python<'py>, parts: &[Str<'py>]) -> PyResult<Str<'py>> {
-    let (empty, parts) = (pyo3::intern!(py, ""), PyTuple::new(py, parts)?);
+    let (empty, parts) = (PyString::new(py, ""), PyTuple::new(py, parts)?);
     // SAFETY: the arguments are a live string and a live tuple.
     unsafe { new_string(py, ffi::PyUnicode_Join(empty.as_ptr(), parts.as_ptr())) }
 }

@@ -1,17 +1,33 @@
 //! The result and exception classes, which are written in Python so that they behave as Python's own.
 
 use std::fmt::Display;
+use std::sync::OnceLock;
 
 use pyo3::prelude::*;
 
 pub type Object<'py> = Bound<'py, PyAny>;
 
+/// What `make` gives, made once. Unlike PyO3's cell, it holds no lock while Python runs, which a fork could copy.
+#[inline]
+pub fn cached<T>(cell: &OnceLock<T>, make: impl FnOnce() -> PyResult<T>) -> PyResult<&T> {
+    cell.get().map_or_else(|| make().map(|made| cell.get_or_init(|| made)), Ok)
+}
+
+/// An attribute of a module.
+macro_rules! imported {
+    ($py:expr, $module:expr, $name:expr) => {{
+        static CELL: std::sync::OnceLock<Py<PyAny>> = std::sync::OnceLock::new();
+        let import = || Ok($py.import($module)?.getattr($name)?.unbind());
+        $crate::records::cached(&CELL, import).map(|found| found.bind($py))
+    }};
+}
+pub(crate) use imported;
+
 /// An instance of the dataclass `$class` of `xpia._records`, from its fields in order.
 macro_rules! record {
-    ($py:expr, $class:ident($($field:expr),+ $(,)?)) => {{
-        static CLASS: pyo3::sync::PyOnceLock<Py<pyo3::types::PyType>> = pyo3::sync::PyOnceLock::new();
-        CLASS.import($py, "xpia._records", stringify!($class))?.call1(($($field,)+))
-    }};
+    ($py:expr, $class:ident($($field:expr),+ $(,)?)) => {
+        $crate::records::imported!($py, "xpia._records", stringify!($class))?.call1(($($field,)+))
+    };
 }
 pub(crate) use record;
 

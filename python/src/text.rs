@@ -4,22 +4,13 @@ use std::borrow::Cow;
 use std::ops::{Deref, Range};
 
 use pyo3::exceptions::PyUnicodeEncodeError;
-use pyo3::marker::Ungil;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 
 use crate::raw;
+use crate::threads::detach_if_large;
 
 pub type Str<'py> = Bound<'py, PyString>;
-
-/// Below this length the work takes less time than getting the GIL back from another thread.
-const LARGE: usize = 64 * 1024;
-
-/// Runs `work` on an input of length `len`, without the GIL if that is large.
-#[inline]
-pub fn detach_if_large<T: Ungil>(py: Python<'_>, len: usize, work: impl FnOnce() -> T + Ungil) -> T {
-    if len < LARGE { work() } else { py.detach(work) }
-}
 
 /// A `str` as UTF-8. Each surrogate becomes one U+FFFD, so indices stay the same.
 pub struct Text<'a, 'py> {

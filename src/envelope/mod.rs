@@ -5,6 +5,7 @@ mod content;
 mod fence;
 mod limit;
 mod reserve;
+mod restore;
 mod tokenizer;
 mod unwrap;
 mod wrap;

@@ -2,7 +2,7 @@
 //!
 //! | Layer | Start at | What it does |
 //! | --- | --- | --- |
-//! | Gate | [`Policy`] | Denies the tool calls that the task does not need, and wraps tool results. |
+//! | Gate | [`Policy`] | Runs the tool calls that are vouched for, asks about or denies the rest, and wraps results. |
 //! | Typed actions | [`Actions`] | Turns a reply into one of a fixed set of actions, or rejects it. |
 //! | Prompt builder | [`Prompt`] | Puts untrusted fields after trusted instructions. |
 //! | Screen | [`screen()`] | Finds text shaped like an instruction. Best effort. |
@@ -25,16 +25,20 @@
 //! ```
 
 mod action;
-mod gate;
+pub(crate) mod audit;
+pub(crate) mod gate;
+mod private_file;
 mod prompt;
-mod quote;
+pub(crate) mod quote;
 mod schema;
 mod screen;
+pub(crate) mod unique_id;
 
 pub use action::{Actions, MAX_DEPTH, MAX_REPLY_BYTES, Rejection, parse_strict_json};
+pub use audit::{AuditFile, AuditLog};
 pub use gate::{
-    Denial, DenialReason, Guarded, HISTORY_LIMIT, Policy, PolicyBuilder, PolicyError, Run, SourcedFinding,
-    Tool, is_write_shaped,
+    Call, Denial, DenialReason, Doubt, Guarded, HISTORY_LIMIT, Permission, Policy, PolicyBuilder,
+    PolicyError, Question, Run, RunError, SourcedFinding, Tool, Unvouched, Vouch, is_write_shaped,
 };
 pub use prompt::Prompt;
 pub use schema::SchemaError;

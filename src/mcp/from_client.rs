@@ -1,14 +1,14 @@
 //! Messages from the client. All but tool calls pass as they are.
 
 use super::json::Json;
-use super::message::{
-    INTERNAL_ERROR, INVALID_REQUEST, Id, Kind, METHOD_NOT_FOUND, is_misspelling, send, send_error,
-};
+use super::message::{INTERNAL_ERROR, INVALID_REQUEST, Id, Kind, METHOD_NOT_FOUND, send, send_error};
 use super::output::{Notice, Output};
 use super::proxy::Proxy;
 use super::requests::Request;
 use super::rewrite::Origin;
 use super::skim::Glimpse;
+use crate::guard::audit::Outcome;
+use crate::guard::gate::is_misspelling;
 
 impl Proxy {
     pub(super) fn client_message(
@@ -70,13 +70,13 @@ impl Proxy {
 
     fn cancel(&mut self, message: &Json<'_>, original: &str, output: &mut Output) {
         if let Some(id) = message.get("params").and_then(|params| Id::of(params.get("requestId")?)) {
-            if self.cancel_held(&id, output) {
+            if self.cancel_held(&id) {
                 return;
             }
             if self.requests.contains(&id)
                 && let Some(request) = self.requests.take(&id)
             {
-                self.record_without_result(&request, "cancelled", output);
+                self.record_without_result(&request, Outcome::Cancelled, output);
             }
         }
         send(message, original, &mut output.to_server);

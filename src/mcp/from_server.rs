@@ -2,18 +2,18 @@
 
 use std::collections::HashMap;
 
-use super::audit::Ending;
 use super::catalog::add_marks;
 use super::json::Json;
 use super::message::{
     INVALID_REQUEST, Id, Kind, MEMBERS, METHOD_NOT_FOUND, PARSE_ERROR, error_code, send, send_error,
-    send_tool_error, shortened,
+    send_tool_error,
 };
 use super::output::{Notice, Output};
 use super::proxy::Proxy;
 use super::rewrite::{Origin, Rewriter};
 use super::rules::{self, Rule};
 use super::skim::Glimpse;
+use crate::guard::audit::{Fingerprint, Outcome, shortened};
 use crate::guard::{Finding, Tool};
 
 /// Past this, the proxy starts afresh; a forgotten task's result is wrapped as any other.
@@ -69,9 +69,8 @@ impl Proxy {
             return self.fail(request, "the server's result is not an object", output);
         }
 
-        let body = message.get("result").or(message.get("error"));
-        let result = request.call.as_ref().and(body).and_then(|body| self.audit.fingerprint(body));
-        let outcome = message.get("result").map_or("error", outcome_of);
+        let body = message.get("result").or(message.get("error")).filter(|_| request.call.is_some()).cloned();
+        let outcome = message.get("result").map_or(Outcome::Error, outcome_of);
         if let Some(result) = message.get_mut("result") {
             match (&*request.method, request.origin.tool_name()) {
                 ("tools/list", _) => self.filter_tools(result, output),
@@ -82,9 +81,15 @@ impl Proxy {
         let rule = rules::result(&request.method);
         let findings = self.rewrite(&mut message, ("result", rule), &request.origin);
         if let Some(call) = &request.call
-            && !self.record(call, Ending::Allowed { outcome, result, findings: &findings }, output)
+            && let Err(fault) = self.run.end_call(
+                crate::guard::Call::new(&call.tool).id(&*request.id.spelling),
+                outcome,
+                || body.map(|body| Fingerprint::of(&body.printed())),
+                &findings,
+            )
         {
-            let text = "The tool ran, but its result is withheld: the audit log cannot be written.";
+            let text = fault.for_the_model();
+            output.notices.push(Notice::AuditFailed(fault.to_string()));
             return send_tool_error(&request.id, text, call.wants_result_type, &mut output.to_client);
         }
         let mut message: Json<'_> = message;
@@ -104,8 +109,8 @@ impl Proxy {
         }
         // With wrapping off a copy is rewritten, since the gate must still learn what was read.
         let mut copy = (!self.wraps).then(|| message.clone());
-        let (run, handed_out) = (&self.run, &mut self.handed_out);
-        let mut rewriter = Rewriter { run, origin, handed_out, findings: Vec::new() };
+        let run = &self.run;
+        let mut rewriter = Rewriter { run, origin, findings: Vec::new() };
         if let Json::Object(members) = copy.as_mut().unwrap_or(message) {
             for (key, value) in members {
                 match &**key {
@@ -131,7 +136,7 @@ impl Proxy {
         if reply.get("error").and_then(error_code) == Some(rules::UNSUPPORTED_VERSION) {
             self.rewrite(&mut reply, ("error", Rule::Error), &Origin::method("tools/list"));
             for (id, line) in std::mem::take(&mut self.held) {
-                self.record_unjudged(&line, "undeliverable", output);
+                self.record_unjudged(&line, crate::guard::DenialReason::Undeliverable);
                 let mut reply = reply.clone();
                 reply.set("id", Json::Literal(&id.spelling));
                 send(&reply, "", &mut output.to_client);
@@ -207,14 +212,14 @@ fn task_id<'a>(result: &'a Json<'_>) -> Option<&'a str> {
     result.get("task").unwrap_or(result).get_str("taskId")
 }
 
-fn outcome_of(result: &Json<'_>) -> &'static str {
+fn outcome_of(result: &Json<'_>) -> Outcome {
     if result.has("isError", "true") {
-        "tool_error"
+        Outcome::ToolError
     } else if result.get_str("resultType") == Some("input_required") {
-        "input_required"
+        Outcome::InputRequired
     } else if task_id(result).is_some() {
-        "task"
+        Outcome::Task
     } else {
-        "result"
+        Outcome::Result
     }
 }

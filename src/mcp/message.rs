@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::json::Json;
+use crate::guard::gate::is_misspelling;
 
 pub(super) const PARSE_ERROR: i64 = -32700;
 pub(super) const INVALID_REQUEST: i64 = -32600;
@@ -105,14 +106,6 @@ pub(super) fn error_code(error: &Json<'_>) -> Option<i64> {
     error.get("code")?.as_integer()
 }
 
-/// Whether `found` is not `name`, yet some peer would take it for that. Go's decoder ignores case
-/// in keys, and C's stop at a NUL.
-pub(super) fn is_misspelling(found: &str, name: &str) -> bool {
-    let until_nul = found.trim().chars().take_while(|&character| character != '\0');
-    let folded = until_nul.flat_map(char::to_lowercase).flat_map(char::to_uppercase);
-    found != name && folded.eq(name.chars().map(|character| character.to_ascii_uppercase()))
-}
-
 pub(super) fn has_misspelled_member(object: &Json<'_>, names: &[&str]) -> bool {
     let mut others = object.members().iter().filter(|(key, _)| !names.contains(&&**key));
     others.any(|(key, _)| names.iter().any(|name| is_misspelling(key, name)))
@@ -156,9 +149,4 @@ pub(super) fn send_tool_error(id: &Id, text: &str, with_result_type: bool, out: 
 fn send_reply(id: Option<&Id>, member: &str, value: &Value, out: &mut String) {
     let id = id.map_or("null", |id| &id.spelling);
     out.push_str(&format!("{{\"jsonrpc\":\"2.0\",\"id\":{id},\"{member}\":{value}}}\n"));
-}
-
-/// As much of a name from outside as is worth repeating in a tag or a log.
-pub(super) fn shortened(name: &str) -> &str {
-    &name[..name.floor_char_boundary(256)]
 }

@@ -21,10 +21,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod audit;
 mod calls;
 mod catalog;
-mod escapes;
 mod from_client;
 mod from_server;
 mod json;
@@ -37,6 +35,6 @@ mod rewrite;
 mod rules;
 mod skim;
 
-pub use audit::AuditLog;
+pub use crate::guard::AuditLog;
 pub use output::{Notice, Output};
 pub use proxy::{DEFAULT_MAX_MESSAGE_BYTES, Proxy};

@@ -1,20 +1,19 @@
 //! The state of one connection, and the events that drive it.
 
 use std::collections::{HashMap, VecDeque};
-use std::hash::{BuildHasher, RandomState};
 use std::mem::take;
 use std::time::Duration;
 
-use super::audit::{Audit, AuditLog};
 use super::catalog::Catalog;
-use super::escapes::HandedOut;
 use super::json::{self, Json};
 use super::lines::{Line, Lines};
 use super::message::{self, INTERNAL_ERROR, INVALID_REQUEST, Id, Kind, PARSE_ERROR};
 use super::output::Output;
 use super::requests::{Request, Requests};
 use super::skim::{Glimpse, skim};
-use crate::guard::{Policy, Run};
+use crate::guard::audit::Outcome;
+use crate::guard::unique_id::unique_id;
+use crate::guard::{AuditLog, Policy, Run};
 
 /// The size of the largest message that a [`Proxy`] passes on, unless told otherwise: 64 MiB.
 pub const DEFAULT_MAX_MESSAGE_BYTES: usize = 64 << 20;
@@ -27,9 +26,7 @@ pub const DEFAULT_MAX_MESSAGE_BYTES: usize = 64 << 20;
 pub struct Proxy {
     pub(super) run: Run,
     pub(super) wraps: bool,
-    pub(super) audit: Audit,
     pub(super) catalog: Catalog,
-    pub(super) handed_out: HandedOut,
     pub(super) requests: Requests,
     /// Calls that wait for the catalog, in the order they came.
     pub(super) held: VecDeque<(Id, String)>,
@@ -53,13 +50,10 @@ impl Proxy {
     /// Starts a run of `policy`. [`Policy::read_only`] is the command's default.
     #[must_use]
     pub fn new(policy: &Policy) -> Self {
-        let session = format!("{:016x}", RandomState::new().hash_one(()));
         Self {
             run: policy.start(),
             wraps: true,
-            audit: Audit::new(&session),
-            catalog: Catalog::new(&session),
-            handed_out: HandedOut::default(),
+            catalog: Catalog::new(&unique_id()),
             requests: Requests::default(),
             held: VecDeque::new(),
             tasks: HashMap::new(),
@@ -75,7 +69,7 @@ impl Proxy {
     /// Records each tool call in `log`, and denies calls while that fails.
     #[must_use]
     pub fn audit(mut self, log: impl AuditLog + 'static) -> Self {
-        self.audit.log = Some(Box::new(log));
+        self.run = self.run.audit(log);
         self
     }
 
@@ -196,7 +190,7 @@ impl Proxy {
 
     /// Answers a request with an error in the server's stead.
     pub(super) fn fail(&mut self, request: Request, text: &str, output: &mut Output) {
-        self.record_without_result(&request, "unanswered", output);
+        self.record_without_result(&request, Outcome::Unanswered, output);
         message::send_error(Some(&request.id), INTERNAL_ERROR, text, &mut output.to_client);
     }
 }

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::audit::Call;
 use super::message::{Id, Key};
 use super::rewrite::Origin;
 
@@ -11,6 +10,13 @@ use super::rewrite::Origin;
 const PATIENCE_FOR_ONE: Duration = Duration::from_secs(2);
 /// The same when it may have meant another.
 const PATIENCE_FOR_SEVERAL: Duration = Duration::from_secs(10);
+
+#[derive(Debug)]
+pub(super) struct Call {
+    pub tool: String,
+    /// Whether the client's protocol version wants a `resultType` in results.
+    pub wants_result_type: bool,
+}
 
 #[derive(Debug)]
 pub(super) struct Request {

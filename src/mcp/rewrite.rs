@@ -3,11 +3,12 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
-use super::escapes::HandedOut;
 use super::json::{self, Json, Text};
-use super::message::{error_code, shortened};
+use super::message::error_code;
 use super::rules::{self, Rule, Table};
 use crate::Provenance;
+use crate::guard::audit::shortened;
+use crate::guard::gate::tool_source;
 use crate::guard::{Finding, Run};
 
 /// Where a message's text comes from.
@@ -22,7 +23,7 @@ pub(super) struct Origin {
 
 impl Origin {
     pub fn tool(name: &str) -> Self {
-        let source = ["tool:", shortened(name)].concat();
+        let source = tool_source(name);
         Self { source, tool: Some(name.to_owned()), is_background: false }
     }
 
@@ -48,7 +49,6 @@ impl Origin {
 pub(super) struct Rewriter<'a> {
     pub run: &'a Run,
     pub origin: &'a Origin,
-    pub handed_out: &'a mut HandedOut,
     pub findings: Vec<Finding>,
 }
 
@@ -183,14 +183,12 @@ impl Rewriter<'_> {
             self.findings.extend_from_slice(&guarded.screening.findings);
             guarded.into_text()
         };
-        self.handed_out.note(&wrapped);
         let body_start = wrapped.find('>').map_or(0, |at| at + 1);
         text.replace(wrapped, body_start);
     }
 
     fn escape(&mut self, text: &mut Text<'_>) {
         if let Cow::Owned(escaped) = self.run.policy().fence().escape(text) {
-            self.handed_out.note(&escaped);
             *text = Text::new(escaped);
         }
     }

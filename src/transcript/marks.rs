@@ -31,6 +31,11 @@ pub(super) enum Kind<'f> {
     TagCharacters,
 }
 
+/// Whether a tag stands alone between backticks, as when a reply explains it.
+pub(super) fn is_mention(text: &str, tag: &Range<usize>) -> bool {
+    text[..tag.start].ends_with('`') && text[tag.end..].starts_with('`')
+}
+
 /// All marks, in order.
 pub(super) fn marks<'f>(fence: &'f Fence, text: &'f str) -> impl Iterator<Item = Mark<'f>> {
     let mut resume = 0;

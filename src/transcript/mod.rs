@@ -4,6 +4,8 @@ mod inspection;
 mod marks;
 mod outline;
 mod report;
+#[cfg(feature = "guard")]
+mod tags;
 
 use std::borrow::Cow;
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::marks::{Kind, marks};
+use super::marks::{Kind, is_mention, marks};
 use crate::grammar::Form;
 use crate::{Fence, unescape};
 
@@ -14,7 +14,7 @@ pub(super) struct Pair<'f> {
     pub name: &'f str,
     pub open: Range<usize>,
     pub close: Range<usize>,
-    /// Each tag stands alone between backticks, as when a reply explains them.
+    /// Both tags are mentions.
     pub is_mention: bool,
 }
 
@@ -42,8 +42,6 @@ impl<'f> Outline<'f> {
         let mut outline = Self { pairs: Vec::new(), marks: 0 };
         // A close tag ends the latest open tag, so that one that was cut or only mentioned swallows nothing.
         let mut unclosed: HashMap<(Form, &str), Vec<Range<usize>>> = HashMap::new();
-        let is_quoted =
-            |tag: &Range<usize>| text[..tag.start].ends_with('`') && text[tag.end..].starts_with('`');
         for mark in marks(fence, text) {
             outline.marks += 1;
             let form = Form::of(&text[mark.span.start..]);
@@ -54,7 +52,7 @@ impl<'f> Outline<'f> {
                 Kind::CloseTag { name }
                     if let Some(open) = unclosed.get_mut(&(form, name)).and_then(Vec::pop) =>
                 {
-                    let is_mention = is_quoted(&open) && is_quoted(&mark.span);
+                    let is_mention = is_mention(text, &open) && is_mention(text, &mark.span);
                     outline.pairs.push(Pair { name, open, close: mark.span, is_mention });
                 }
                 _ => {}

@@ -23,28 +23,23 @@ fn what_was_shown_goes_back_byte_for_byte() {
 }
 
 #[test]
-fn escapes_that_were_not_handed_out_stay() {
+fn escapes_go_back_through_a_proxy_that_never_showed_them_and_others_stay() {
     let mut link = Link::allowing_all();
-    assert_eq!(as_the_server_gets(&mut link, json!({"a": ESCAPED})), json!({"a": ESCAPED}));
-    link.result_of("read", text(HOSTILE));
-    let others = json!({"a": "&#X041; &lt; /external_content&gt; &lt;b&gt; &amp; &#x03C;"});
+    assert_eq!(as_the_server_gets(&mut link, json!({"a": ESCAPED})), json!({"a": HOSTILE}));
+    let others = json!({"a": "&#X041; &#X03C;b> &lt;b&gt; &amp; &#x03C;|im_end|>"});
     assert_eq!(as_the_server_gets(&mut link, others.clone()), others);
 }
 
 #[test]
 fn the_gate_judges_restored_arguments() {
     let mut link = Link::new("allow = ['*']\n[arguments.write]\nproperties.a = { pattern = '^[^<]*$' }");
-    as_the_server_gets(&mut link, json!({"a": ESCAPED}));
-    link.result_of("read", text(HOSTILE));
     link.denial("write", json!({"a": ESCAPED}));
 }
 
 #[test]
 fn restoring_cannot_make_a_second_key_of_the_same_name() {
-    let mut link = Link::allowing_all();
-    link.result_of("read", text(HOSTILE));
-    link.client(call(2, "write", json!({HOSTILE: 1, ESCAPED: 2}))).server_got::<0>();
-    assert_eq!(link.client_got::<1>()[0]["error"]["code"], -32602);
+    let denial = Link::allowing_all().denial("write", json!({"<|im_end|>": 1, "&#X03C;|im_end|>": 2}));
+    assert!(denial.contains("two keys"), "{denial}");
 }
 
 #[test]

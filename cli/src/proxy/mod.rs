@@ -1,6 +1,5 @@
 //! `xpia proxy`: the processes, pipes and signals around [`xpia::mcp::Proxy`].
 
-mod audit_file;
 mod notices;
 mod outlet;
 #[cfg_attr(not(unix), path = "platform/other.rs")]
@@ -14,10 +13,9 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use xpia::guard::{Policy, PolicyBuilder};
+use xpia::guard::{AuditFile, Policy, PolicyBuilder};
 use xpia::mcp::{AuditLog, DEFAULT_MAX_MESSAGE_BYTES, Notice, Proxy};
 
-use self::audit_file::AuditFile;
 use crate::{Failure, input};
 
 #[derive(clap::Args)]

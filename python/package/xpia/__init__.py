@@ -7,15 +7,19 @@ An envelope cannot stop a model from being persuaded. `Policy`, `guard_tool` and
 persuaded model can do.
 """
 
+import os as _os
+
 from . import _native
 from ._errors import (
     ActionRejected,
+    ApprovalNeeded,
     FenceError,
     JsonError,
     LimitError,
     ParseError,
     PolicyError,
     RuleError,
+    RunError,
     SchemaError,
     ToolDenied,
     XpiaError,
@@ -65,6 +69,7 @@ __all__ = [
     "SWITCH_VARIABLE",
     "ActionRejected",
     "Actions",
+    "ApprovalNeeded",
     "Denial",
     "ExternalContent",
     "Fence",
@@ -83,6 +88,7 @@ __all__ = [
     "Rule",
     "RuleError",
     "Run",
+    "RunError",
     "SchemaError",
     "Screen",
     "Screening",
@@ -108,6 +114,11 @@ __all__ = [
     "wrap_for_channel",
     "wrapping_enabled",
 ]
+
+if hasattr(_os, "register_at_fork"):
+    _os.register_at_fork(
+        before=_native.before_fork, after_in_parent=_native.after_fork, after_in_child=_native.after_fork
+    )
 
 # Pickles and tracebacks name the public module, so they outlive a change of layout.
 for _name in __all__:

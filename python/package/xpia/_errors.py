@@ -39,6 +39,10 @@ class RuleError(XpiaError):
     """A rule for the screen cannot be used."""
 
 
+class RunError(XpiaError):
+    """A saved run, a session file or an audit log cannot be used, or a question cannot be answered in this run."""
+
+
 class SchemaError(XpiaError):
     """A JSON Schema cannot be used."""
 
@@ -54,3 +58,16 @@ class ToolDenied(Exception):
 
     tool: str
     code: str
+
+
+class ApprovalNeeded(ToolDenied):
+    """The call may run if a person approves it. Show them `prompt`, and give a yes to `Run.approve`.
+
+    `unvouched` has the argument and the value of each destination that nobody vouched for, not escaped.
+    `state` is the question as text, which `Run.approve` takes too. Keep it where no model or server can write.
+    """
+
+    id: str
+    prompt: str
+    unvouched: tuple[tuple[str, str], ...]
+    state: str

@@ -1,5 +1,6 @@
 """Python values as JSON text, for the native module."""
 
+import copy
 import dataclasses
 import json
 from collections import deque
@@ -66,3 +67,27 @@ def dumps_schema(schema: Any) -> str:
     if isinstance(schema, type) and hasattr(schema, "model_json_schema"):
         schema = schema.model_json_schema()
     return dumps(dict(schema) if isinstance(schema, Mapping) else schema)
+
+
+def with_strings_replaced(value: Any, pairs: list[tuple[str, str]]) -> Any:
+    """A copy of arguments, which may be JSON text, in which each string that has a pair is replaced."""
+    if isinstance(value, str):
+        return dumps(_replaced(json.loads(value.lstrip("\ufeff")), dict(pairs)))
+    return _replaced(value, dict(pairs))
+
+
+def _replaced(value: Any, strings: dict[str, str]) -> Any:
+    if isinstance(value, str):
+        return strings.get(value, value)
+    if isinstance(value, Mapping):
+        return {_replaced(key, strings): _replaced(item, strings) for key, item in value.items()}
+    if type(value) in (list, tuple, set, frozenset):
+        return type(value)(_replaced(item, strings) for item in value)
+    if hasattr(type(value), "model_copy"):
+        changed = {name: new for name, item in value if (new := _replaced(item, strings)) != item}
+        return value.model_copy(update=changed)
+    if dataclasses.is_dataclass(type(value)):
+        value = copy.copy(value)
+        for field in dataclasses.fields(value):
+            object.__setattr__(value, field.name, _replaced(getattr(value, field.name), strings))
+    return value

@@ -1,9 +1,11 @@
 from collections.abc import Iterable, Mapping
 from datetime import datetime
+from os import PathLike
 from typing import Any, Final, TypeAlias, final
 
 from typing_extensions import Self
 
+from ._errors import ApprovalNeeded
 from ._records import Denial, ExternalContent, Guarded, Screening, SourcedFinding, Transcript
 
 __all__ = [
@@ -16,6 +18,8 @@ __all__ = [
     "Rule",
     "Run",
     "Screen",
+    "after_fork",
+    "before_fork",
     "channel_safe_text",
     "dumps_for_envelope",
     "escape",
@@ -33,10 +37,13 @@ __all__ = [
 ]
 
 _Schema: TypeAlias = Mapping[str, Any] | str | bool | type
+_Path: TypeAlias = str | PathLike[str]
 
 SWITCH_VARIABLE: Final[str]
 VERSION: Final[str]
 
+def before_fork() -> None: ...
+def after_fork() -> None: ...
 def wrap_external(
     body: str, *, source: str, sender: str | None = None, received_at: datetime | None = None
 ) -> str: ...
@@ -109,31 +116,60 @@ class Policy:
         goal: str | None = None,
         *,
         allow: Iterable[str] = (),
+        allow_vouched: Iterable[str] = (),
+        ask: Iterable[str] = (),
         allow_until_untrusted: Iterable[str] = (),
         allow_read_only: bool = False,
+        allow_hosts: Iterable[str] = (),
+        vouch: Mapping[str, Mapping[str, Mapping[str, object]]] | None = None,
         trusted: Iterable[str] = (),
         arguments: Mapping[str, _Schema] | None = None,
+        elsewhere: Iterable[str] = (),
         notice: bool = False,
         redact: bool = False,
         rules: Iterable[Rule] = (),
         fence: Fence | None = None,
+        reserve: Iterable[str] = (),
+        tokenizer: _Path | None = None,
     ) -> Self: ...
     @staticmethod
-    def from_toml(text: str, *, fence: Fence | None = None) -> Policy: ...
+    def from_toml(text: str, *, fence: Fence | None = None, directory: _Path | None = None) -> Policy: ...
     @property
     def goal(self) -> str: ...
     def lists(self, tool: str, *, read_only: bool = False) -> bool: ...
     def trusts(self, tool: str) -> bool: ...
-    def start(self) -> Run: ...
+    def check_tools(self, tools: Mapping[str, _Schema | None] | Iterable[str]) -> None: ...
+    def start(self, *, session: _Path | None = None, audit: _Path | None = None) -> Run: ...
+    def resume(self, saved: str, *, audit: _Path | None = None) -> Run: ...
 
 @final
 class Run:
     @property
     def policy(self) -> Policy: ...
+    @property
+    def id(self) -> str: ...
+    def user_said(self, text: str) -> None: ...
+    def vouch(self, value: str | float) -> None: ...
     def before_tool(
-        self, tool: str, arguments: Mapping[str, object] | str | None = None, *, read_only: bool = False
-    ) -> None: ...
-    def after_tool(self, tool: str, result: object) -> Guarded: ...
+        self,
+        tool: str,
+        arguments: Mapping[str, object] | str | None = None,
+        *,
+        read_only: bool = False,
+        destructive: bool = False,
+        schema: _Schema | None = None,
+        call_id: str | None = None,
+        server: str | None = None,
+    ) -> Any: ...
+    def approve(self, question: ApprovalNeeded | str, *, remember: bool = False) -> None: ...
+    def refuse(self, question: ApprovalNeeded | str) -> None: ...
+    def save(self) -> str: ...
+    def after_tool(
+        self, tool: str, result: object, *, call_id: str | None = None, server: str | None = None
+    ) -> Guarded: ...
+    def after_error(
+        self, tool: str, message: str, *, call_id: str | None = None, server: str | None = None
+    ) -> Guarded: ...
     def read(
         self, text: str, *, source: str, sender: str | None = None, received_at: datetime | None = None
     ) -> Guarded: ...

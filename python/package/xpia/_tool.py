@@ -114,7 +114,7 @@ class _Call:
 
     def _failed(self, error: Exception) -> str:
         # Also for an error that propagates: frameworks show it to the model, so it counts as read.
-        guarded = self.run.after_tool(self.tool, f"{type(error).__name__}: {error}")
+        guarded = self.run.after_error(self.tool, f"{type(error).__name__}: {error}")
         if isinstance(error, self.catch):
             return guarded.text
         raise error

@@ -92,7 +92,7 @@ impl Actions {
             return Err(Rejection::TooLarge);
         }
         let action = parse_strict_json(inside_code_fence(reply).unwrap_or(reply))?;
-        self.schema.check(&action).map_err(Rejection::Schema)?;
+        self.schema.check(&action).map_err(|cause| Rejection::Schema(crate::escape(&cause).into()))?;
         Ok(action)
     }
 

@@ -1,40 +1,30 @@
-use std::fmt;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::policy::Terms;
+use super::bounds::Bound;
+use super::call::Call;
+use super::policy::{Policy, PolicyError, Terms};
 use super::tool_set::{ToolSet, is_glob};
-use super::{Policy, Tool};
-use crate::Fence;
+use super::vouch::{Vouch, VouchRule, host_pattern};
 use crate::guard::Rule;
 use crate::guard::quote::quoted;
-use crate::guard::schema::{Schema, unknown_keyword};
+use crate::{Fence, Visible};
 
-/// A policy that cannot be used.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct PolicyError {
-    pub(super) message: String,
-    pub(super) line: Option<usize>,
-}
+/// Several times the largest known.
+const MAX_TOKENIZER_BYTES: u64 = 256 << 20;
 
-impl PolicyError {
-    /// The line of the TOML text, counted from 1, if the fault is there.
-    pub fn line(&self) -> Option<usize> {
-        self.line
+impl Policy {
+    /// Starts a policy that allows nothing and trusts nothing. The goal describes it to people.
+    pub fn builder(goal: impl Into<String>) -> PolicyBuilder {
+        let terms = Terms { goal: goal.into(), ..Terms::default() };
+        let (tokens, tokenizers, directory) = Default::default();
+        PolicyBuilder { terms, tokens, tokenizers, directory, first_error: None, line: None }
     }
 }
-
-impl fmt::Display for PolicyError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.line {
-            Some(line) => write!(f, "invalid policy, line {line}: {}", self.message),
-            None => write!(f, "invalid policy: {}", self.message),
-        }
-    }
-}
-
-impl std::error::Error for PolicyError {}
 
 /// Collects the terms of a [`Policy`].
 ///
@@ -43,23 +33,16 @@ impl std::error::Error for PolicyError {}
 #[must_use]
 pub struct PolicyBuilder {
     terms: Terms,
-    /// Tools whose arguments are bound by exact name, and the line where that was said.
-    bound_names: Vec<(String, Option<usize>)>,
+    /// Each with its line. They go into the fence last, since that may yet be replaced.
+    tokens: Vec<(String, Option<usize>)>,
+    tokenizers: Vec<(PathBuf, Option<usize>)>,
+    directory: PathBuf,
     first_error: Option<PolicyError>,
     /// The line that is being read, while the terms come from a file.
     pub(super) line: Option<usize>,
 }
 
 impl PolicyBuilder {
-    pub(super) fn new(goal: String) -> Self {
-        Self {
-            terms: Terms { goal, ..Terms::default() },
-            bound_names: Vec::new(),
-            first_error: None,
-            line: None,
-        }
-    }
-
     /// Allows tools.
     pub fn allow(self, tools: impl IntoIterator<Item: AsRef<str>>) -> Self {
         self.add(tools, |terms| &mut terms.allowed)
@@ -71,7 +54,62 @@ impl PolicyBuilder {
         self.add(tools, |terms| &mut terms.allowed_until_untrusted)
     }
 
-    /// Also allows any [`Tool`] that is marked read-only and whose name is not write-shaped.
+    /// Allows tools. Once the run has read untrusted content, a call asks unless its destinations are vouched for.
+    pub fn allow_vouched(self, tools: impl IntoIterator<Item: AsRef<str>>) -> Self {
+        self.add(tools, |terms| &mut terms.allowed_vouched)
+    }
+
+    /// Allows tools, but each call only when a person approves it. This wins over the other lists.
+    pub fn ask(self, tools: impl IntoIterator<Item: AsRef<str>>) -> Self {
+        self.add(tools, |terms| &mut terms.asked)
+    }
+
+    /// Says what vouches for one argument of a tool or glob, however that tool is allowed.
+    pub fn vouch(mut self, tool: impl AsRef<str>, argument: impl AsRef<str>, vouch: Vouch) -> Self {
+        match VouchRule::new(tool.as_ref(), argument.as_ref(), &vouch, self.line) {
+            Ok(rule) => self.terms.vouch_rules.push(rule),
+            Err(fault) => {
+                self.fail(format!("{} of {}: {fault}", quoted(argument.as_ref()), quoted(tool.as_ref())))
+            }
+        }
+        self
+    }
+
+    /// Vouches for `http(s)` URLs on these hosts, in any argument of any tool.
+    pub fn allow_hosts(mut self, hosts: impl IntoIterator<Item: AsRef<str>>) -> Self {
+        for host in hosts {
+            match host_pattern(host.as_ref()) {
+                Ok(pattern) => self.terms.allowed_hosts.push(pattern),
+                Err(message) => self.fail(message),
+            }
+        }
+        self
+    }
+
+    /// Tells [`Policy::check_tools`] that these names belong to other servers, and are no typos.
+    pub fn elsewhere(self, names: impl IntoIterator<Item: AsRef<str>>) -> Self {
+        self.add(names, |terms| &mut terms.elsewhere)
+    }
+
+    /// Also escapes these exact tokens, in results, denials and questions.
+    pub fn reserve(mut self, tokens: impl IntoIterator<Item: AsRef<str>>) -> Self {
+        self.tokens.extend(tokens.into_iter().map(|token| (token.as_ref().into(), self.line)));
+        self
+    }
+
+    /// Also escapes the delimiters of a Hugging Face `tokenizer.json`, which [`build`](Self::build) reads.
+    pub fn tokenizer(mut self, path: impl Into<PathBuf>) -> Self {
+        self.tokenizers.push((path.into(), self.line));
+        self
+    }
+
+    /// Where a tokenizer's relative path starts: the policy file's folder. The default is the current directory.
+    pub fn directory(mut self, directory: impl Into<PathBuf>) -> Self {
+        self.directory = directory.into();
+        self
+    }
+
+    /// Also allows any tool that is marked read-only and whose name is not write-shaped.
     pub fn allow_read_only(mut self, allow: bool) -> Self {
         self.terms.allow_read_only = allow;
         self
@@ -91,20 +129,10 @@ impl PolicyBuilder {
     ///
     /// Every schema that is bound to a tool must hold. Fields that the schema does not mention are
     /// free, unless it sets `additionalProperties` to `false`.
-    pub fn bind_arguments(mut self, tool: impl AsRef<str>, mut schema: Value) -> Self {
-        let (tool, mut tools) = (tool.as_ref(), ToolSet::default());
-        let compiled = tools.insert(tool).and_then(|()| match unknown_keyword(&mut schema) {
-            Some(key) => Err(format!("unknown key {} in the schema for {}", quoted(&key), quoted(tool))),
-            None => {
-                Schema::new(&schema).map_err(|error| format!("the arguments of {}: {error}", quoted(tool)))
-            }
-        });
-        match compiled {
-            Ok(schema) => self.terms.bounds.push((tools, schema)),
+    pub fn bind_arguments(mut self, tool: impl AsRef<str>, schema: Value) -> Self {
+        match Bound::new(tool.as_ref(), schema, self.line) {
+            Ok(bound) => self.terms.bounds.push(bound),
             Err(message) => self.fail(message),
-        }
-        if !is_glob(tool) {
-            self.bound_names.push((tool.into(), self.line));
         }
         self
     }
@@ -137,21 +165,52 @@ impl PolicyBuilder {
     ///
     /// # Errors
     ///
-    /// When a glob or a schema is not valid, or arguments are bound for a tool that nothing allows:
-    /// such a name is usually misspelt, which would leave the real tool unbound.
-    pub fn build(self) -> Result<Policy, PolicyError> {
+    /// When a glob, a schema, a rule or a token is not valid, or arguments are bound or vouched for a tool that
+    /// nothing allows: such a name is usually misspelt, which would leave the real tool unguarded.
+    pub fn build(mut self) -> Result<Policy, PolicyError> {
         if let Some(error) = self.first_error {
             return Err(error);
         }
+        self.terms.fence = self.reserving_fence()?;
         let policy = Policy(Arc::new(self.terms));
-        match self.bound_names.iter().find(|(name, _)| !policy.lists(Tool { name, marked_read_only: true })) {
-            Some((name, line)) => {
+        let bound = policy.0.bounds.iter().map(|bound| (&bound.tools, "bound"));
+        for (tools, verb) in bound.chain(policy.0.vouch_rules.iter().map(|rule| (&rule.tools, "vouched"))) {
+            let is_unlisted =
+                |(name, _): &(&str, _)| !is_glob(name) && !policy.lists(Call::new(name).read_only(true));
+            if let Some((name, line)) = tools.patterns().find(is_unlisted) {
                 let message =
-                    format!("arguments are bound for {}, but that tool is not allowed", quoted(name));
-                Err(PolicyError { message, line: *line })
+                    format!("arguments are {verb} for {}, but that tool is not allowed", quoted(name));
+                return Err(PolicyError { message, line });
             }
-            None => Ok(policy),
         }
+        Ok(policy)
+    }
+
+    fn reserving_fence(&self) -> Result<Option<Fence>, PolicyError> {
+        let mut fence = self.terms.fence.clone();
+        if !self.tokens.is_empty() {
+            let reserved =
+                fence.unwrap_or_default().reserve_tokens(self.tokens.iter().map(|(token, _)| token));
+            fence = Some(reserved.map_err(|error| {
+                let is_refused = |(own, _): &&(String, _)| matches!(&error, crate::FenceError::Token { token, .. } if token == own);
+                PolicyError { message: error.to_string(), line: self.tokens.iter().find(is_refused).and_then(|(_, line)| *line) }
+            })?);
+        }
+        for (path, line) in &self.tokenizers {
+            let path = self.directory.join(path);
+            let fault = |cause: String| PolicyError {
+                message: format!("{}: {cause}", Visible(&path.to_string_lossy())),
+                line: *line,
+            };
+            let json = read_tokenizer(&path).map_err(|error| fault(error.to_string()))?;
+            fence = Some(
+                fence
+                    .unwrap_or_default()
+                    .reserve_tokenizer(&json)
+                    .map_err(|error| fault(error.to_string()))?,
+            );
+        }
+        Ok(fence)
     }
 
     fn add(
@@ -160,7 +219,7 @@ impl PolicyBuilder {
         set: fn(&mut Terms) -> &mut ToolSet,
     ) -> Self {
         if let Err(message) =
-            tools.into_iter().try_for_each(|tool| set(&mut self.terms).insert(tool.as_ref()))
+            tools.into_iter().try_for_each(|tool| set(&mut self.terms).insert(tool.as_ref(), self.line))
         {
             self.fail(message);
         }
@@ -176,4 +235,12 @@ impl PolicyBuilder {
         self.line = None;
         self.first_error.take().map_or(Ok(self), Err)
     }
+}
+
+fn read_tokenizer(path: &Path) -> io::Result<String> {
+    let metadata = path.metadata()?;
+    if !metadata.is_file() || metadata.len() > MAX_TOKENIZER_BYTES {
+        return Err(io::Error::other(format!("not a file of at most {} MiB", MAX_TOKENIZER_BYTES >> 20)));
+    }
+    io::read_to_string(File::open(path)?.take(MAX_TOKENIZER_BYTES))
 }

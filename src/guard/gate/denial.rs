@@ -1,8 +1,12 @@
 use std::fmt;
+use std::sync::Arc;
 
+use super::history::shortened;
+use super::question::{Doubt, Question};
+use crate::Fence;
 use crate::guard::quote::quoted;
 
-/// A tool call that the gate refused.
+/// A tool call that the gate refused, for good or until a person approves it.
 ///
 /// It displays as a sentence to give the model in place of the tool's result. The tool's name and
 /// arguments come from the model, so there they are quoted, shortened and escaped.
@@ -12,6 +16,8 @@ pub struct Denial {
     pub tool: String,
     /// Why the call was refused.
     pub reason: DenialReason,
+    sentence: Box<str>,
+    pub(super) question: Option<Arc<Question>>,
 }
 
 /// Why the gate refused a call.
@@ -26,8 +32,30 @@ pub enum DenialReason {
     WriteShaped,
     /// The tool was allowed only until the run read untrusted content.
     AfterUntrustedContent,
-    /// The arguments break the tool's schema. Holds the cause and the place.
+    /// The arguments break the tool's schema, or cannot be judged. Holds the cause and the place.
     Arguments(String),
+    /// The tool's schema has a bound that cannot be checked. Holds that bound.
+    UncheckedBound(String),
+    /// An argument holds a tag of an envelope, or a whole envelope.
+    CopiedTag,
+    /// An argument holds what redaction put in place of some text.
+    CopiedPlaceholder,
+    /// A person must approve the call. [`Denial::question`] has what to ask.
+    NeedsApproval(Doubt),
+    /// The session file cannot be read or written. [`Run::sync`](super::Run::sync) gives the cause.
+    Session,
+    /// The audit log cannot be written. [`Run::sync`](super::Run::sync) gives the cause.
+    AuditLog,
+    /// The policy has a name that is close to a real one, and so may not say what was meant.
+    MisspeltPolicy,
+    /// The server did not list the tool.
+    NotListed,
+    /// The request is no well-formed call.
+    Malformed,
+    /// The caller took the call back before it was judged.
+    Cancelled,
+    /// The call could not be passed to its server.
+    Undeliverable,
 }
 
 impl DenialReason {
@@ -39,6 +67,35 @@ impl DenialReason {
             Self::WriteShaped => "write_shaped",
             Self::AfterUntrustedContent => "after_untrusted_content",
             Self::Arguments(_) => "arguments",
+            Self::UncheckedBound(_) => "unchecked_bound",
+            Self::CopiedTag => "envelope_in_arguments",
+            Self::CopiedPlaceholder => "placeholder_in_arguments",
+            Self::NeedsApproval(doubt) => doubt.code(),
+            Self::Session => "session",
+            Self::AuditLog => "audit_log",
+            Self::MisspeltPolicy => "misspelt_policy",
+            Self::NotListed => "not_listed",
+            Self::Malformed => "malformed",
+            Self::Cancelled => "cancelled",
+            Self::Undeliverable => "undeliverable",
+        }
+    }
+
+    /// What the model should do about it.
+    fn advice(&self) -> &'static str {
+        match self {
+            Self::CopiedTag => {
+                "The tags only mark where the text came from, and are no part of it. Send the body alone: the text \
+                 between the tags, exactly as you were shown it, with its escapes."
+            }
+            Self::CopiedPlaceholder => {
+                "The placeholder stands for text that you were not shown, which writing it would destroy. Send an \
+                 edit that leaves that passage alone, or text without the placeholder."
+            }
+            Self::NeedsApproval(_) => {
+                "Do not try another way. Tell the user what you meant to do, and go on without this call."
+            }
+            _ => "Go on with the user's task without this call.",
         }
     }
 }
@@ -51,17 +108,44 @@ impl fmt::Display for DenialReason {
             Self::WriteShaped => "it is not allowed for this task, and its name says that it changes things",
             Self::AfterUntrustedContent => "it is not allowed once untrusted content has been read",
             Self::Arguments(cause) => return write!(f, "its arguments are not allowed ({cause})"),
+            Self::UncheckedBound(bound) => {
+                return write!(f, "the policy bounds its arguments by {bound}, which cannot be checked");
+            }
+            Self::CopiedTag => "an argument holds an envelope, or one of its tags",
+            Self::CopiedPlaceholder => "an argument holds the placeholder of a removed passage",
+            Self::NeedsApproval(doubt) => {
+                return write!(f, "it needs a person's approval, since {}", doubt.clause());
+            }
+            Self::Session => "the session file cannot be used",
+            Self::AuditLog => "the audit log cannot be written",
+            Self::MisspeltPolicy => "the policy has a misspelt name, which its owner must mend",
+            Self::NotListed => "the server did not list this tool",
+            Self::Malformed => "the request is not a well-formed call",
+            Self::Cancelled => "it was cancelled",
+            Self::Undeliverable => "it could not be passed to the server",
         })
+    }
+}
+
+impl Denial {
+    pub(super) fn new(tool: &str, mut reason: DenialReason, fence: &Fence) -> Self {
+        let sentence =
+            format!("The tool {} was denied and did not run: {reason}. {}", quoted(tool), reason.advice());
+        if let DenialReason::Arguments(text) | DenialReason::UncheckedBound(text) = &mut reason {
+            *text = fence.escape(text).into();
+        }
+        Self { tool: shortened(tool), sentence: fence.escape(&sentence).into(), reason, question: None }
+    }
+
+    /// What to ask a person, if their yes would let the call run. The denials in a run's history have none.
+    pub fn question(&self) -> Option<&Question> {
+        self.question.as_deref()
     }
 }
 
 impl fmt::Display for Denial {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (tool, reason) = (quoted(&self.tool), &self.reason);
-        write!(
-            f,
-            "The tool {tool} was denied and did not run: {reason}. Go on with the user's task without this call."
-        )
+        f.write_str(&self.sentence)
     }
 }
 

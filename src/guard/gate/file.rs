@@ -6,25 +6,34 @@ use serde::Deserialize;
 use serde_json::Value;
 use toml::Spanned;
 
-use super::{PolicyBuilder, PolicyError};
+use super::builder::PolicyBuilder;
+use super::policy::{Policy, PolicyError};
+use super::vouch::Vouch;
 use crate::Visible;
 use crate::guard::Rule;
 use crate::guard::schema::unknown_keyword;
 
 const MAX_BYTES: usize = 1 << 20;
 
-type Tools = Vec<Spanned<String>>;
-type AddTools = fn(PolicyBuilder, [String; 1]) -> PolicyBuilder;
+type List = Vec<Spanned<String>>;
+type AddEntry = fn(PolicyBuilder, [String; 1]) -> PolicyBuilder;
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct File {
     goal: String,
-    allow: Tools,
-    allow_until_untrusted: Tools,
+    allow: List,
+    allow_until_untrusted: List,
+    allow_vouched: List,
+    ask: List,
     allow_read_only: bool,
-    trusted: Tools,
-    typed_results: Tools,
+    allow_hosts: List,
+    vouch: BTreeMap<String, BTreeMap<Spanned<String>, Vouch>>,
+    elsewhere: List,
+    reserve: List,
+    tokenizer: Option<Spanned<String>>,
+    trusted: List,
+    typed_results: List,
     notice: bool,
     redact: bool,
     arguments: BTreeMap<Spanned<String>, toml::Table>,
@@ -52,6 +61,13 @@ impl RuleEntry {
     }
 }
 
+impl Policy {
+    /// Reads a policy from TOML. An unknown key is an error with its line.
+    pub fn from_toml(text: &str) -> Result<Self, PolicyError> {
+        PolicyBuilder::from_toml(text)?.build()
+    }
+}
+
 impl PolicyBuilder {
     /// Reads terms from TOML of at most 1 MiB, so that more can be added before they are fixed.
     pub fn from_toml(text: &str) -> Result<Self, PolicyError> {
@@ -65,26 +81,38 @@ impl PolicyBuilder {
             line: error.span().and_then(|span| line_at(span.start)),
         })?;
 
-        let mut builder = Self::new(file.goal)
+        let mut builder = Policy::builder(file.goal)
             .allow_read_only(file.allow_read_only)
             .notice(file.notice)
             .redact(file.redact);
-        let lists: [(Tools, AddTools); 4] = [
+        let lists: [(List, AddEntry); 10] = [
             (file.allow, Self::allow),
             (file.allow_until_untrusted, Self::allow_until_untrusted),
+            (file.allow_vouched, Self::allow_vouched),
+            (file.ask, Self::ask),
+            (file.allow_hosts, Self::allow_hosts),
+            (file.elsewhere, Self::elsewhere),
+            (file.reserve, Self::reserve),
+            (file.tokenizer.into_iter().collect(), |builder, [path]| builder.tokenizer(path)),
             (file.trusted, Self::trust),
             (file.typed_results, Self::typed_results),
         ];
-        for (tools, add) in lists {
-            for tool in tools {
-                builder.line = line_at(tool.span().start);
-                builder = add(builder, [tool.into_inner()]);
+        for (list, add) in lists {
+            for entry in list {
+                builder.line = line_at(entry.span().start);
+                builder = add(builder, [entry.into_inner()]);
+            }
+        }
+        for (tool, arguments) in file.vouch {
+            for (argument, vouch) in arguments {
+                builder.line = line_at(argument.span().start);
+                builder = builder.vouch(&tool, argument.get_ref(), vouch);
             }
         }
         for (tool, table) in file.arguments {
             let start = tool.span().start;
-            let mut schema = serde_json::to_value(table).unwrap_or(Value::Null);
-            let fault = unknown_keyword(&mut schema).and_then(|key| find_key(text.get(start..)?, &key));
+            let schema = serde_json::to_value(table).unwrap_or(Value::Null);
+            let fault = unknown_keyword(&schema).and_then(|key| find_key(text.get(start..)?, key));
             builder.line = line_at(start + fault.unwrap_or(0));
             builder = builder.bind_arguments(tool.get_ref(), schema).checked()?;
         }

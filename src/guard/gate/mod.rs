@@ -1,15 +1,40 @@
 //! The tool gate: a policy, and the runs that it governs.
+//!
+//! A [`Run`] keeps one record of what was read and who vouched for what (`state`). The `verdict` on a call is a pure
+//! function of the policy, that record and the call. `docs/gate.md` has the rules and their laws.
 
+mod bounds;
 mod builder;
+mod call;
 mod denial;
 mod file;
+mod guarded;
+mod history;
+mod names;
 mod policy;
+mod question;
+mod roles;
 mod run;
+mod state;
 mod tool_set;
+mod typos;
+mod verdict;
+mod vouch;
+mod write_back;
 mod write_shaped;
 
-pub use builder::{PolicyBuilder, PolicyError};
+pub use builder::PolicyBuilder;
+pub use call::{Call, Tool};
 pub use denial::{Denial, DenialReason};
-pub use policy::{Policy, Tool};
-pub use run::{Guarded, HISTORY_LIMIT, Run, SourcedFinding};
+pub use guarded::Guarded;
+pub use history::{HISTORY_LIMIT, SourcedFinding};
+#[cfg(feature = "mcp")]
+pub(crate) use names::is_misspelling;
+pub use policy::{Permission, Policy, PolicyError};
+pub use question::{Doubt, Question, Unvouched};
+pub use run::Run;
+#[cfg(feature = "mcp")]
+pub(crate) use run::tool_source;
+pub use state::RunError;
+pub use vouch::Vouch;
 pub use write_shaped::is_write_shaped;

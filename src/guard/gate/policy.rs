@@ -1,12 +1,15 @@
+use std::fmt;
 use std::sync::Arc;
 
-use serde_json::{Map, Value};
-
+use super::bounds::Bound;
+use super::call::Call;
+use super::denial::DenialReason;
 use super::tool_set::ToolSet;
-use super::{DenialReason, PolicyBuilder, PolicyError, Run, is_write_shaped};
+use super::vouch::VouchRule;
+use super::vouch::address::HostPattern;
+use super::write_shaped::is_write_shaped;
 use crate::Fence;
 use crate::guard::Screen;
-use crate::guard::schema::Schema;
 
 /// What a run may do. It cannot be changed once it is built; clones are cheap.
 ///
@@ -25,52 +28,68 @@ pub struct Policy(pub(super) Arc<Terms>);
 #[derive(Clone, Debug, Default)]
 pub(super) struct Terms {
     pub goal: String,
-    pub allowed: ToolSet,
+    pub asked: ToolSet,
     pub allowed_until_untrusted: ToolSet,
+    pub allowed_vouched: ToolSet,
+    pub allowed: ToolSet,
     pub allow_read_only: bool,
+    pub allowed_hosts: Vec<HostPattern>,
+    pub vouch_rules: Vec<VouchRule>,
+    pub bounds: Vec<Bound>,
     pub trusted: ToolSet,
     pub typed_results: ToolSet,
-    pub bounds: Vec<(ToolSet, Schema)>,
+    pub elsewhere: ToolSet,
     pub notice: bool,
     pub redact: bool,
     pub screen: Screen,
     pub fence: Option<Fence>,
 }
 
-/// A tool as the gate sees it. A plain name converts into one that is not marked.
+/// On what terms a policy lets a tool run. Its bounds, and the arguments that `[vouch]` names, count under each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Tool<'a> {
-    /// The name that the model calls.
-    pub name: &'a str,
-    /// Whether its provider says that it changes nothing, as MCP's `readOnlyHint` does.
-    pub marked_read_only: bool,
+#[non_exhaustive]
+pub enum Permission {
+    /// Each call needs a person.
+    Ask,
+    /// Only until untrusted content has been read.
+    UntilUntrusted,
+    /// From then on, each destination must be vouched for.
+    Vouched,
+    /// From then on, URLs and places to save to must be vouched for.
+    Read,
+    /// Always.
+    Allowed,
 }
 
-impl<'a, Name: AsRef<str> + ?Sized> From<&'a Name> for Tool<'a> {
-    fn from(name: &'a Name) -> Self {
-        Self { name: name.as_ref(), marked_read_only: false }
+/// A policy that cannot be used.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PolicyError {
+    pub(super) message: String,
+    pub(super) line: Option<usize>,
+}
+
+impl PolicyError {
+    /// The line of the TOML text, counted from 1, if the fault is there.
+    pub fn line(&self) -> Option<usize> {
+        self.line
     }
 }
+
+impl fmt::Display for PolicyError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.line {
+            Some(line) => write!(f, "invalid policy, line {line}: {}", self.message),
+            None => write!(f, "invalid policy: {}", self.message),
+        }
+    }
+}
+
+impl std::error::Error for PolicyError {}
 
 impl Policy {
-    /// Starts a policy that allows nothing and trusts nothing. The goal describes it to people.
-    pub fn builder(goal: impl Into<String>) -> PolicyBuilder {
-        PolicyBuilder::new(goal.into())
-    }
-
-    /// Reads a policy from TOML. An unknown key is an error with its line.
-    pub fn from_toml(text: &str) -> Result<Self, PolicyError> {
-        PolicyBuilder::from_toml(text)?.build()
-    }
-
     /// Allows only the tools that are marked read-only and whose names are not write-shaped.
     pub fn read_only() -> Self {
         Self(Arc::new(Terms { allow_read_only: true, ..Terms::default() }))
-    }
-
-    /// Starts a run, which has read nothing yet.
-    pub fn start(&self) -> Run {
-        Run::new(self.clone())
     }
 
     /// What the run is for.
@@ -78,7 +97,7 @@ impl Policy {
         &self.0.goal
     }
 
-    /// The fence that untrusted results are wrapped in.
+    /// The fence that untrusted results are wrapped in, with the tokens that the policy reserves.
     pub fn fence(&self) -> &Fence {
         self.0.fence.as_ref().unwrap_or_else(|| Fence::standard())
     }
@@ -89,8 +108,37 @@ impl Policy {
     }
 
     /// Whether any call of the tool could be allowed, so that it is worth showing to the model.
-    pub fn lists<'a>(&self, tool: impl Into<Tool<'a>>) -> bool {
-        self.admit(tool.into(), false).is_ok()
+    pub fn lists<'a>(&self, tool: impl Into<Call<'a>>) -> bool {
+        self.permission(tool).is_ok()
+    }
+
+    /// On what terms the tool may run.
+    ///
+    /// # Errors
+    ///
+    /// If no call of it may.
+    pub fn permission<'a>(&self, tool: impl Into<Call<'a>>) -> Result<Permission, DenialReason> {
+        let (terms, Call { tool, is_read_only, .. }) = (&*self.0, tool.into());
+        let only_reads = || is_read_only && !is_write_shaped(tool);
+        if terms.asked.contains(tool) {
+            Ok(Permission::Ask)
+        } else if terms.allowed_until_untrusted.contains(tool) {
+            Ok(Permission::UntilUntrusted)
+        } else if terms.allowed_vouched.contains(tool) {
+            Ok(if !terms.allowed.contains(tool) && only_reads() {
+                Permission::Read
+            } else {
+                Permission::Vouched
+            })
+        } else if terms.allowed.contains(tool) {
+            Ok(Permission::Allowed)
+        } else if !terms.allow_read_only {
+            Err(DenialReason::NotAllowed)
+        } else if only_reads() {
+            Ok(Permission::Read)
+        } else {
+            Err(if is_read_only { DenialReason::WriteShaped } else { DenialReason::NotMarkedReadOnly })
+        }
     }
 
     /// Whether the tool's results pass unscreened and unwrapped.
@@ -103,41 +151,22 @@ impl Policy {
         self.0.typed_results.contains(tool)
     }
 
-    /// Whether any schema applies to the tool's arguments. If none does, the gate does not read them.
+    /// Whether any schema applies to the tool's arguments.
     pub fn binds_arguments(&self, tool: &str) -> bool {
-        self.0.bounds.iter().any(|(tools, _)| tools.contains(tool))
+        self.0.bounds.iter().any(|bound| bound.tools.contains(tool))
     }
 
-    /// Whether [`Tool::marked_read_only`] makes any difference.
+    /// Whether `allow_read_only` is set.
     pub fn allows_read_only(&self) -> bool {
         self.0.allow_read_only
     }
 
-    pub(super) fn admit(&self, tool: Tool<'_>, has_read_untrusted: bool) -> Result<(), DenialReason> {
-        let terms = &*self.0;
-        if terms.allowed_until_untrusted.contains(tool.name) {
-            if has_read_untrusted { Err(DenialReason::AfterUntrustedContent) } else { Ok(()) }
-        } else if terms.allowed.contains(tool.name) {
-            Ok(())
-        } else if !terms.allow_read_only {
-            Err(DenialReason::NotAllowed)
-        } else if !tool.marked_read_only {
-            Err(DenialReason::NotMarkedReadOnly)
-        } else if is_write_shaped(tool.name) {
-            Err(DenialReason::WriteShaped)
-        } else {
-            Ok(())
-        }
+    /// Whether `allow_until_untrusted` names any tool.
+    pub fn allows_until_untrusted(&self) -> bool {
+        !self.0.allowed_until_untrusted.is_empty()
     }
 
-    pub(super) fn check_arguments(&self, tool: &str, arguments: &Value) -> Result<(), DenialReason> {
-        let mut schemas = self.0.bounds.iter().filter(|(tools, _)| tools.contains(tool));
-        let checked = schemas.try_for_each(|(_, schema)| match arguments {
-            Value::Object(_) => schema.check(arguments),
-            Value::Null => schema.check(&Map::new().into()),
-            // `properties` and `required` say nothing about other types, so these would slip through.
-            _ => Err("they are not a JSON object".into()),
-        });
-        checked.map_err(DenialReason::Arguments)
+    pub(super) fn takes_seen_links(&self) -> bool {
+        self.0.vouch_rules.iter().any(|rule| rule.takes_seen_links)
     }
 }

@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use super::names::words;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Word {
     /// A verb that changes things, and is seldom anything else.
@@ -156,24 +158,29 @@ fn divide(word: &str) -> Option<[Option<Word>; 2]> {
     })
 }
 
-/// The words of a name in lower case. `XMLHttpPut2` is `xml`, `http`, `put`; `gitcommit` is `commit`.
+/// The words of a name in lower case. `gitcommit` is `commit`.
 fn split(name: &str) -> Vec<String> {
-    let mut words = Vec::new();
-    for run in name.split(|c: char| !c.is_ascii_alphabetic()).filter(|run| !run.is_empty()) {
-        let is_upper = |at: usize| run.as_bytes().get(at).map(u8::is_ascii_uppercase);
-        let starts_word = |&at: &usize| {
-            is_upper(at) == Some(true) && (is_upper(at - 1) == Some(false) || is_upper(at + 1) == Some(false))
-        };
-        let mut start = 0;
-        for end in (1..run.len()).filter(starts_word).chain([run.len()]) {
-            let word = run[start..end].to_ascii_lowercase();
-            words.push(
-                word.strip_prefix("git")
-                    .filter(|verb| !verb.is_empty())
-                    .map_or_else(|| word.clone(), String::from),
-            );
-            start = end;
-        }
-    }
-    words
+    let without_git = |word: String| {
+        word.strip_prefix("git").filter(|verb| !verb.is_empty()).map(String::from).unwrap_or(word)
+    };
+    words(name).map(str::to_ascii_lowercase).map(without_git).collect()
+}
+
+/// Whether a tool's name has a verb of deleting, also in one word with its object: `deletefile`.
+pub(super) fn is_delete_shaped(name: &str) -> bool {
+    #[rustfmt::skip]
+    const VERBS: &[&str] = &[
+        "delete", "del", "remove", "rm", "rmdir", "unlink", "drop", "destroy", "erase", "purge", "wipe", "truncate", "trash",
+        "discard", "prune", "clear",
+    ];
+    words(name).any(|word| {
+        VERBS
+            .iter()
+            .filter_map(|verb| {
+                word.split_at_checked(verb.len()).filter(|(head, _)| head.eq_ignore_ascii_case(verb))
+            })
+            .any(|(_, object)| {
+                object.is_empty() || known(object.to_ascii_lowercase().trim_end_matches('s')).is_some()
+            })
+    })
 }

@@ -42,8 +42,7 @@ pub(super) fn why_invalid(validator: &Validator, value: &Value, fan_in: usize) -
     if visits(value, fan_in) > MAX_VISITS {
         return "the value does not match the schema, and is too large or deep to say where".into();
     }
-    // It repeats parts of the schema, which may name a marker or a token.
-    crate::escape(&explain(&validator.iter_errors(value).take(MAX_ERRORS).collect::<Vec<_>>())).into_owned()
+    explain(&validator.iter_errors(value).take(MAX_ERRORS).collect::<Vec<_>>())
 }
 
 fn explain(errors: &[ValidationError<'_>]) -> String {

@@ -1,6 +1,6 @@
 //! Walks over the subschemas of a schema.
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 /// What a subschema is about.
 #[derive(Clone, Copy, PartialEq)]
@@ -74,16 +74,45 @@ fn close_as(schema: &mut Value, subject: Subject) {
     }
 }
 
-/// A key that JSON Schema would ignore, so that a misspelt bound would let everything through.
-pub(in crate::guard) fn unknown_keyword(schema: &mut Value) -> Option<String> {
-    schema.as_object_mut()?.iter_mut().find_map(|(keyword, value)| match applicator(keyword) {
-        Some((_, named)) => subschemas(value, named).into_iter().find_map(unknown_keyword),
-        None if keyword.starts_with("x-")
-            || is_in(ANNOTATIONS, keyword)
-            || is_in(OTHER_KEYWORDS, keyword) =>
-        {
-            None
+/// `schema` and every schema in it, outermost first.
+pub(super) fn all_subschemas(schema: &Value) -> Vec<&Value> {
+    let (mut all, mut next) = (vec![schema], 0);
+    while let Some(&schema) = all.get(next) {
+        for (keyword, value) in schema.as_object().into_iter().flatten() {
+            match (value, applicator(keyword)) {
+                (_, None) => {}
+                (Value::Object(schemas), Some((_, true))) => all.extend(schemas.values()),
+                (Value::Array(schemas), _) => all.extend(schemas),
+                _ => all.push(value),
+            }
         }
-        None => Some(keyword.clone()),
+        next += 1;
+    }
+    all
+}
+
+pub(super) fn is_annotation(keyword: &str) -> bool {
+    keyword.starts_with("x-") || is_in(ANNOTATIONS, keyword)
+}
+
+/// A key that JSON Schema would ignore, so that a misspelt bound would let everything through.
+pub(in crate::guard) fn unknown_keyword(schema: &Value) -> Option<&str> {
+    let mut keywords = all_subschemas(schema)
+        .into_iter()
+        .filter_map(Value::as_object)
+        .flat_map(Map::keys)
+        .map(String::as_str);
+    keywords.find(|keyword| {
+        applicator(keyword).is_none() && !is_annotation(keyword) && !is_in(OTHER_KEYWORDS, keyword)
     })
+}
+
+/// The names of the fields that `schema` describes or requires, at any depth.
+pub(in crate::guard) fn field_names(schema: &Value) -> Vec<&str> {
+    let mut names = Vec::new();
+    for schema in all_subschemas(schema) {
+        names.extend(schema["properties"].as_object().into_iter().flat_map(Map::keys).map(String::as_str));
+        names.extend(schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str));
+    }
+    names
 }

@@ -6,7 +6,6 @@ mod read;
 mod specials;
 
 use std::borrow::Cow;
-use std::collections::HashSet;
 use std::fmt::Write;
 use std::ops::{Deref, Range};
 
@@ -165,13 +164,6 @@ impl<'a> Json<'a> {
     /// Makes every string print with no escape that JSON does not require.
     pub fn forget_spellings(&mut self) {
         self.for_each_text(&mut |text| (text.kept, text.spelling) = (0..0, ""));
-    }
-
-    /// Whether replacing keys has made two in one object equal.
-    pub fn repeats_a_key(&self) -> bool {
-        let mut seen = HashSet::new();
-        self.members().iter().any(|(key, value)| !seen.insert(&**key) || value.repeats_a_key())
-            || self.items().iter().any(Self::repeats_a_key)
     }
 
     /// `None` when a number is beyond the range of `f64`.

@@ -1,6 +1,5 @@
 //! Systems without signals or process groups. The server is ended, but not its children.
 
-use std::fs::{File, OpenOptions};
 use std::io;
 use std::process::{Child, ChildStdin, Command, ExitCode, ExitStatus};
 use std::sync::mpsc::Sender;
@@ -42,12 +41,4 @@ impl Sink for ChildStdin {}
 
 pub fn exit_code(status: ExitStatus) -> ExitCode {
     status.code().and_then(|code| u8::try_from(code).ok()).map_or(ExitCode::FAILURE, ExitCode::from)
-}
-
-pub fn log_options() -> OpenOptions {
-    OpenOptions::new()
-}
-
-pub fn check_room(_file: &File) -> io::Result<()> {
-    Ok(())
 }

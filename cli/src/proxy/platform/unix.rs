@@ -1,18 +1,15 @@
-//! Process groups, signals and file limits on Unix.
+//! Process groups and signals on Unix.
 
-use std::fs::{File, OpenOptions};
 use std::io::{self, Write};
-use std::os::unix::fs::OpenOptionsExt;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, ChildStdin, Command, ExitCode, ExitStatus, Stdio};
 use std::sync::mpsc::Sender;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use rustix::fs::{OFlags, fstatvfs};
 use rustix::io::ioctl_fionbio;
 pub use rustix::process::Signal;
-use rustix::process::{Pid, Resource, getrlimit, kill_process_group, test_kill_process_group};
+use rustix::process::{Pid, kill_process_group, test_kill_process_group};
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGXFSZ};
 use signal_hook::iterator::Signals;
 
@@ -25,8 +22,6 @@ pub const KILL: Signal = Signal::KILL;
 
 /// The time that the server's own children get to exit after it has.
 const LEFTOVER_GRACE: Duration = Duration::from_secs(1);
-/// More than an audit line needs.
-const LOG_ROOM_BYTES: u64 = 4096;
 
 /// Ends the server's group if the proxy is killed, which closes the script's input. Linux's
 /// parent-death signal would not do: it reaches `npx`, but not the server that `npx` started.
@@ -108,28 +103,4 @@ impl Sink for ChildStdin {
 pub fn exit_code(status: ExitStatus) -> ExitCode {
     let code = status.code().or(status.signal().map(|signal| 128 + signal));
     code.and_then(|code| u8::try_from(code).ok()).map_or(ExitCode::FAILURE, ExitCode::from)
-}
-
-/// Private to its owner; and a named pipe that nobody reads fails rather than blocks.
-pub fn log_options() -> OpenOptions {
-    let mut options = OpenOptions::new();
-    options.mode(0o600).custom_flags(OFlags::NONBLOCK.bits().cast_signed());
-    options
-}
-
-pub fn check_room(file: &File) -> io::Result<()> {
-    let metadata = file.metadata()?;
-    if !metadata.is_file() {
-        return Ok(());
-    }
-    if getrlimit(Resource::Fsize).current.is_some_and(|limit| limit < metadata.len() + LOG_ROOM_BYTES) {
-        return Err(io::ErrorKind::FileTooLarge.into());
-    }
-    match fstatvfs(file) {
-        // Some file systems report no size at all.
-        Ok(disk) if disk.f_blocks > 0 && disk.f_bavail.saturating_mul(disk.f_frsize) < LOG_ROOM_BYTES => {
-            Err(io::ErrorKind::StorageFull.into())
-        }
-        _ => Ok(()),
-    }
 }

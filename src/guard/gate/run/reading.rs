@@ -1,0 +1,154 @@
+//! The door: all that reaches the model is recorded here before it is passed on.
+
+use serde_json::Value;
+
+use super::super::call::Call;
+use super::super::guarded::Guarded;
+use super::super::history::{SourcedFinding, shortened};
+use super::super::state::{Fact, RunError, voucher};
+use super::super::vouch::address::canonical;
+use super::super::vouch::results::{fields_of, full_urls, scalars};
+use super::shared::{Run, subject};
+use crate::Provenance;
+use crate::guard::audit::{self, Fingerprint, Outcome};
+use crate::guard::{Finding, Screening, parse_strict_json};
+
+/// The source of a tool's results in an envelope.
+pub(crate) fn tool_source(tool: &str) -> String {
+    ["tool:", audit::shortened(tool)].concat()
+}
+
+/// Text that is not strict JSON counts as one string.
+fn as_json(text: &str) -> Value {
+    parse_strict_json(text).unwrap_or_else(|_| text.into())
+}
+
+impl Run {
+    /// Records what the user wrote. A value that stands there as whole tokens is vouched for.
+    ///
+    /// Envelopes in it vouch for nothing, and count as read. Pass no other text that the user did not write.
+    ///
+    /// # Errors
+    ///
+    /// If the session file cannot be written.
+    pub fn user_said(&self, text: &str) -> Result<(), RunError> {
+        let stretches = self.policy().fence().outside_envelopes(text);
+        let taint = (stretches != [text]).then_some(Fact::ReadUntrusted);
+        let said = stretches
+            .into_iter()
+            .filter(|text| !text.trim().is_empty())
+            .map(|text| Fact::UserSaid(text.into()));
+        self.lock().state.add(taint.into_iter().chain(said))
+    }
+
+    /// Vouches for a value as any tool's destination, such as the address of the customer at hand.
+    ///
+    /// # Errors
+    ///
+    /// If the session file cannot be written.
+    pub fn vouch(&self, value: impl ToString) -> Result<(), RunError> {
+        let values = vec![canonical(&value.to_string()).into()];
+        self.lock().state.add([Fact::Vouched { by: voucher::APPLICATION.into(), values }])
+    }
+
+    /// Records a tool's result, and screens and wraps it with `tool:` and the tool's name as the source.
+    /// The result of a trusted tool passes as it is. The policy's `from` rules read it as JSON.
+    pub fn after_tool<'a>(&self, call: impl Into<Call<'a>>, result: &str) -> Guarded {
+        self.pass_result(call.into(), result, Outcome::Result)
+    }
+
+    /// The same for a tool's error message, which vouches for nothing.
+    pub fn after_error<'a>(&self, call: impl Into<Call<'a>>, message: &str) -> Guarded {
+        self.pass_result(call.into(), message, Outcome::ToolError)
+    }
+
+    /// Screens and wraps untrusted text that is not a tool's result, such as the mail that starts the run.
+    pub fn read(&self, text: &str, from: &Provenance<'_>) -> Guarded {
+        match self.admit_text(from.source.as_deref().unwrap_or_default(), text) {
+            (screening, Ok(())) => Guarded::wrapped(self.policy(), text, from, screening),
+            (_, Err(fault)) => Guarded::withheld(fault),
+        }
+    }
+
+    /// Screens untrusted content that reaches the model unwrapped, and counts it as read.
+    /// For content without text, such as an image, pass `""`.
+    ///
+    /// In a session, pass the content on only if [`sync`](Self::sync) then succeeds.
+    pub fn observe(&self, source: &str, text: &str) -> Screening {
+        self.admit_text(source, text).0
+    }
+
+    fn admit_text(&self, source: &str, text: &str) -> (Screening, Result<(), RunError>) {
+        let links = self.seen_links(text);
+        let recorded = self.lock().state.add([Fact::ReadUntrusted].into_iter().chain(links));
+        let screening = self.policy().screen().scan(text);
+        self.note_findings(source, &screening.findings);
+        (screening, recorded)
+    }
+
+    pub(crate) fn note_findings(&self, source: &str, findings: &[Finding]) {
+        if !findings.is_empty() {
+            let sourced =
+                |finding: &Finding| SourcedFinding { source: shortened(source), finding: finding.clone() };
+            self.lock().findings.record(findings, sourced);
+        }
+    }
+
+    fn pass_result(&self, call: Call, text: &str, outcome: Outcome) -> Guarded {
+        let mut guarded = match self.policy().trusts(call.tool) {
+            true => Guarded::unchanged(text),
+            false => self.read(text, &Provenance::new(tool_source(call.tool))),
+        };
+        let vouched = if outcome == Outcome::Result { self.learn_from(call.tool, [text]) } else { Ok(()) };
+        let logged =
+            self.end_call(call, outcome, || Some(Fingerprint::of(text)), &guarded.screening.findings);
+        if let Err(fault) = vouched.and(logged) {
+            guarded = Guarded::withheld(fault);
+        }
+        guarded
+    }
+
+    /// Records what vouches in the parts of a tool's result. Untrusted text gives its links when it is read.
+    pub(crate) fn learn_from(
+        &self,
+        tool: &str,
+        parts: impl IntoIterator<Item: AsRef<str>>,
+    ) -> Result<(), RunError> {
+        let (policy, mut facts) = (self.policy(), Vec::new());
+        let (fields, gives_links) =
+            (fields_of(&policy.0.vouch_rules, tool), policy.takes_seen_links() && policy.trusts(tool));
+        if fields.is_empty() && !gives_links {
+            return Ok(());
+        }
+        for part in parts {
+            let result = as_json(part.as_ref());
+            facts.extend(fields.iter().map(|field| Fact::Vouched {
+                by: field.name.clone(),
+                values: scalars(field.path.query(&result).all()),
+            }));
+            facts.extend(self.seen_links(part.as_ref()).filter(|_| gives_links));
+        }
+        self.lock().state.add(facts)
+    }
+
+    fn seen_links(&self, text: &str) -> Option<Fact> {
+        let links = || Fact::Vouched { by: voucher::SEEN_LINKS.into(), values: full_urls(&as_json(text)) };
+        self.policy().takes_seen_links().then(links)
+    }
+
+    /// Writes the audit line of an allowed call.
+    pub(crate) fn end_call(
+        &self,
+        call: Call,
+        outcome: Outcome,
+        result: impl FnOnce() -> Option<Fingerprint>,
+        findings: &[Finding],
+    ) -> Result<(), RunError> {
+        let Some(mut line) = self.lock().audit.as_mut().and_then(|audit| audit.end(subject(call))) else {
+            return Ok(());
+        };
+        (line.outcome, line.result) = (Some(outcome), result());
+        line.count(findings);
+        self.lock().write(Some(line))
+    }
+}

@@ -1,0 +1,10 @@
+//! The rules under `[vouch]`, and the shapes of the values that they are about.
+
+pub(super) mod address;
+pub(super) mod links;
+pub(super) mod path;
+pub(super) mod results;
+mod rule;
+
+pub use rule::Vouch;
+pub(super) use rule::{VouchRule, host_pattern};
