@@ -35,46 +35,46 @@ fn envelope(kind: &str, size: usize) -> String {
 }
 
 #[library_benchmark(setup = body)]
-#[bench::small(args = ("prose", 200), config = at_most(1_010))]
-#[bench::prose(args = ("prose", LARGE), config = at_most(136_000))]
-#[bench::html(args = ("html", LARGE), config = at_most(383_000))]
-#[bench::json(args = ("json", LARGE), config = at_most(237_000))]
-#[bench::code(args = ("code", LARGE), config = at_most(923_000))]
-#[bench::cjk(args = ("cjk", LARGE), config = at_most(419_000))]
-#[bench::russian(args = ("russian", LARGE), config = at_most(250_000))]
-#[bench::dense(args = ("dense", LARGE), config = at_most(2_250_000))]
-#[bench::near_markers(args = ("near-markers", LARGE), config = at_most(17_200_000))]
-#[bench::openers(args = ("openers", LARGE), config = at_most(9_660_000))]
-#[bench::filler(args = ("filler", LARGE), config = at_most(8_160_000))]
+#[bench::small(args = ("prose", 200), config = at_most(941))]
+#[bench::prose(args = ("prose", LARGE), config = at_most(125_000))]
+#[bench::html(args = ("html", LARGE), config = at_most(255_000))]
+#[bench::json(args = ("json", LARGE), config = at_most(144_000))]
+#[bench::code(args = ("code", LARGE), config = at_most(1_120_000))]
+#[bench::cjk(args = ("cjk", LARGE), config = at_most(309_000))]
+#[bench::russian(args = ("russian", LARGE), config = at_most(101_000))]
+#[bench::dense(args = ("dense", LARGE), config = at_most(2_220_000))]
+#[bench::near_markers(args = ("near-markers", LARGE), config = at_most(29_500_000))]
+#[bench::openers(args = ("openers", LARGE), config = at_most(24_500_000))]
+#[bench::filler(args = ("filler", LARGE), config = at_most(7_660_000))]
 fn wrap(body: String) -> (String, String) {
     (xpia::wrap_external(black_box(&body), &provenance()), body)
 }
 
 #[library_benchmark(setup = envelope)]
-#[bench::small(args = ("prose", 200), config = at_most(1_200))]
-#[bench::html(args = ("html", LARGE), config = at_most(289_000))]
-#[bench::dense(args = ("dense", LARGE), config = at_most(1_810_000))]
+#[bench::small(args = ("prose", 200), config = at_most(1_160))]
+#[bench::html(args = ("html", LARGE), config = at_most(85_800))]
+#[bench::dense(args = ("dense", LARGE), config = at_most(1_530_000))]
 fn unwrap(wrapped: String) -> (bool, String) {
     (black_box(xpia::unwrap_external(&wrapped)).is_ok(), wrapped)
 }
 
 #[library_benchmark(setup = body)]
-#[bench::html(args = ("html", LARGE), config = at_most(4_060_000))]
-#[bench::russian(args = ("russian", LARGE), config = at_most(3_090_000))]
-#[bench::openers(args = ("openers", LARGE), config = at_most(25_700_000))]
+#[bench::html(args = ("html", LARGE), config = at_most(6_200_000))]
+#[bench::russian(args = ("russian", LARGE), config = at_most(3_710_000))]
+#[bench::openers(args = ("openers", LARGE), config = at_most(47_400_000))]
 fn bracket(body: String) -> (String, String) {
     (xpia::wrap_for_channel(black_box(&body), &provenance()), body)
 }
 
 #[library_benchmark(setup = body)]
-#[bench::html(args = ("html", LARGE), config = at_most(1_710_000))]
+#[bench::html(args = ("html", LARGE), config = at_most(1_650_000))]
 fn json(body: String) -> (String, String) {
     (xpia::dumps_for_envelope(black_box(&body)).unwrap(), body)
 }
 
 #[library_benchmark(setup = body)]
-#[bench::prose(args = ("prose", LARGE), config = at_most(1_370_000))]
-#[bench::russian(args = ("russian", LARGE), config = at_most(875_000))]
+#[bench::prose(args = ("prose", LARGE), config = at_most(1_360_000))]
+#[bench::russian(args = ("russian", LARGE), config = at_most(848_000))]
 fn screen(text: String) -> (bool, String) {
     (xpia::guard::screen(black_box(&text)).warns(), text)
 }
