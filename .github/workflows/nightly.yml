@@ -92,6 +92,14 @@ jobs:
       - run: rustup update stable
       - run: .ci/throughput
 
+  dojo:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v5
+      - run: rustup update stable
+      - run: .ci/dojo
+
   tokenizer:
     runs-on: ubuntu-latest
     timeout-minutes: 30

@@ -83,6 +83,11 @@ fn instructions(shard: usize, others: usize) -> Vec<u64> {
         ])
         .args(["--dump-after=growth::counted", &format!("--callgrind-out-file={file}")])
         .args([env::current_exe().unwrap().as_os_str(), others.to_string().as_ref()])
+        // Valgrind counts each byte of a `rep movsb`, which the C library uses from some size on.
+        .env(
+            "GLIBC_TUNABLES",
+            "glibc.cpu.x86_rep_movsb_threshold=0x10000000:glibc.cpu.x86_rep_stosb_threshold=0x10000000",
+        )
         .env(SHARD, shard.to_string())
         .stdin(Stdio::null())
         .status();
@@ -106,7 +111,7 @@ impl Worst {
         let text = case.unit.repeated(SIZES[1]);
         let memory = allocation_counter::measure(|| counted(case, &text)).bytes_max;
         let name = format!("{} under {} on {:?}", case.operation.name, case.fence.name(), case.unit);
-        let len = text.len() as u64;
+        let len = (case.operation.input_len)(&text) as u64;
         if large > MOST_GROWTH * small + SLACK || memory > MOST_MEMORY * len {
             println!("FAILED: {small} then {large} instructions, and {memory} bytes, for {name}");
             self.failures += 1;

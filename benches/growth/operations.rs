@@ -2,6 +2,7 @@
 
 use std::hint::black_box;
 use std::io::{self, Write};
+use std::sync::LazyLock;
 
 use serde_json::json;
 use xpia::grammar::{Marker, Token};
@@ -20,14 +21,16 @@ pub struct Operation {
     /// Whether it takes the fence.
     pub is_fenced: bool,
     pub run: fn(&Fence, &str),
+    /// The size of what it is given for a text.
+    pub input_len: fn(&str) -> usize,
 }
 
 const fn fenced(name: &'static str, run: fn(&Fence, &str)) -> Operation {
-    Operation { name, is_fenced: true, run }
+    Operation { name, is_fenced: true, run, input_len: str::len }
 }
 
 const fn alone(name: &'static str, run: fn(&Fence, &str)) -> Operation {
-    Operation { name, is_fenced: false, run }
+    Operation { name, is_fenced: false, run, input_len: str::len }
 }
 
 fn keep<T>(result: T) {
@@ -51,7 +54,7 @@ pub const ALL: &[Operation] = &[
     fenced("bracket form", |fence, text| keep(fence.wrap_for_channel(text, &Provenance::default()))),
     fenced("bracket value", |fence, text| keep(fence.wrap_for_channel("", &Provenance::new(text)))),
     fenced("bracket form within a limit", |fence, text| {
-        keep(fence.wrap_for_channel_within(text, &Provenance::default(), text.len() / 2));
+        keep(fence.wrap_for_channel_within(text, &Provenance::default(), text.len()));
     }),
     fenced("channel field", |fence, text| keep(fence.channel_safe_text(text))),
     fenced("JSON", |fence, text| keep(fence.dumps_for_envelope(text))),
@@ -60,7 +63,8 @@ pub const ALL: &[Operation] = &[
     alone("unescape", |_, text| keep(xpia::unescape(text))),
     alone("trees", |_, text| keep((Marker::parse(text).is_ok(), Token::parse(text).is_ok()))),
     alone("screen", |_, text| keep(screen(text).redact(text))),
-    alone("proxy", proxy),
+    alone("gate", gate),
+    Operation { input_len: |text| json!(text).to_string().len(), ..alone("proxy", proxy) },
 ];
 
 fn stream(fence: &Fence, text: &str) {
@@ -73,6 +77,20 @@ fn inspect(fence: &Fence, text: &str) {
     let inspection = fence.inspection(text);
     keep(inspection.envelopes().map(|envelope| inspection.escapes(&envelope).count()).sum::<usize>());
     keep(inspection.problems().count());
+}
+
+/// The text as the user's words, as a result, and in each role of an argument.
+fn gate(_: &Fence, text: &str) {
+    static POLICY: LazyLock<Policy> = LazyLock::new(|| {
+        let rule = "{ from = { t = '$' }, seen_links = true, under = ['/'], except = ['.env'] }";
+        Policy::from_toml(&format!("allow_vouched = ['t']\nvouch.t.to = {rule}")).unwrap()
+    });
+    let run = POLICY.start();
+    run.user_said(text).unwrap();
+    keep(run.after_tool("t", text));
+    for key in ["to", "body"] {
+        keep(run.before_tool("t", &json!({ key: format!("/{text}") })).is_ok());
+    }
 }
 
 /// A call whose argument and whose result hold the text.

@@ -26,7 +26,9 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn read(arguments: Option<&Object>) -> PyResult<Self> {
-        let (Some(arguments), mut len) = (arguments, 0) else { return Ok(Self { value: Value::Null, len: 0, fault: None }) };
+        let (Some(arguments), mut len) = (arguments, 0) else {
+            return Ok(Self { value: Value::Null, len: 0, fault: None });
+        };
         let given_text = arguments.cast::<PyString>().cloned();
         if let Some(value) = given_text.is_err().then(|| json::plain(arguments, &mut len)).flatten() {
             return Ok(Self { value, len, fault: None });
@@ -36,7 +38,11 @@ impl Arguments {
                 let json = Text::of(&json)?;
                 // Models write nothing at all for a tool that takes nothing.
                 let unread = || if json.trim().is_empty() { Value::Null } else { Value::from(&*json) };
-                Ok(Self { value: json.with(parse_strict_json).unwrap_or_else(|_| unread()), len: json.len(), fault: None })
+                Ok(Self {
+                    value: json.with(parse_strict_json).unwrap_or_else(|_| unread()),
+                    len: json.len(),
+                    fault: None,
+                })
             }
             Err(error) if error.is_instance_of::<PyException>(arguments.py()) => {
                 Ok(Self { value: Value::Bool(false), len: 0, fault: Some(error.to_string()) })
@@ -68,7 +74,9 @@ impl Arguments {
             match value {
                 Value::String(text) if self.value.is_object() => note(text),
                 Value::Array(items) => pending.extend(items),
-                Value::Object(fields) => pending.extend(fields.iter().inspect(|(key, _)| note(key)).map(|(_, field)| field)),
+                Value::Object(fields) => {
+                    pending.extend(fields.iter().inspect(|(key, _)| note(key)).map(|(_, field)| field))
+                }
                 _ => {}
             }
         }

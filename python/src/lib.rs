@@ -1,19 +1,19 @@
 //! `xpia._native`. It converts arguments, results and errors; the library does the work.
 
 mod actions;
+mod arguments;
 mod envelope;
 mod fence;
-mod arguments;
-mod policy;
-mod run;
-mod threads;
 mod json;
+mod policy;
 mod prompt;
 mod provenance;
 mod raw;
 mod records;
+mod run;
 mod screen;
 mod text;
+mod threads;
 mod transcript;
 
 #[pyo3::pymodule]
@@ -30,13 +30,13 @@ mod _native {
     #[pymodule_export]
     use crate::policy::{Policy, is_write_shaped};
     #[pymodule_export]
-    use crate::run::Run;
-    #[pymodule_export]
-    use crate::threads::{after_fork, before_fork};
-    #[pymodule_export]
     use crate::prompt::Prompt;
     #[pymodule_export]
+    use crate::run::Run;
+    #[pymodule_export]
     use crate::screen::{Rule, Screen, screen_text};
+    #[pymodule_export]
+    use crate::threads::{after_fork, before_fork};
 
     #[pymodule_export]
     const SWITCH_VARIABLE: &str = xpia::SWITCH_VARIABLE;

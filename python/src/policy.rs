@@ -72,10 +72,14 @@ impl Policy {
         }
         for (tool, rules) in entries(vouch)? {
             for (argument, rule) in entries(Some(rules.cast()?))? {
-                let rule = serde_json::from_str(&Text::of(&json::dumps_anything(&rule)?)?).map_err(|fault| {
-                    let message = format!("invalid policy: {argument:?} of {tool:?}: {}", xpia::Visible(&fault.to_string()));
-                    error!(py, PolicyError(message, line = None::<usize>))
-                })?;
+                let rule =
+                    serde_json::from_str(&Text::of(&json::dumps_anything(&rule)?)?).map_err(|fault| {
+                        let message = format!(
+                            "invalid policy: {argument:?} of {tool:?}: {}",
+                            xpia::Visible(&fault.to_string())
+                        );
+                        error!(py, PolicyError(message, line = None::<usize>))
+                    })?;
                 builder = builder.vouch(&tool, argument, rule);
             }
         }
@@ -89,7 +93,8 @@ impl Policy {
     #[staticmethod]
     #[pyo3(signature = (text, *, fence=None, directory=None))]
     fn from_toml(text: Text, fence: Option<&Fence>, directory: Option<PathBuf>) -> PyResult<Self> {
-        let builder = PolicyBuilder::from_toml(&text).map(|builder| builder.directory(directory.unwrap_or_default()));
+        let builder =
+            PolicyBuilder::from_toml(&text).map(|builder| builder.directory(directory.unwrap_or_default()));
         Self::build(text.py(), builder, fence)
     }
 
@@ -118,7 +123,14 @@ impl Policy {
         match tools.cast::<PyMapping>() {
             Ok(schemas) => {
                 for (name, schema) in entries(Some(schemas))? {
-                    real.push((name, Some(schema).filter(|schema| !schema.is_none()).as_ref().map(json::schema).transpose()?));
+                    real.push((
+                        name,
+                        Some(schema)
+                            .filter(|schema| !schema.is_none())
+                            .as_ref()
+                            .map(json::schema)
+                            .transpose()?,
+                    ));
                 }
             }
             Err(_) => real.extend(tools.extract::<Strings>()?.0.into_iter().map(|name| (name, None))),
@@ -160,7 +172,9 @@ impl Policy {
             None => builder.build(),
         });
         let policy = policy.map_err(|error| policy_error(py, &error))?;
-        if policy.fence().skipped_tokens().count() > fence.map_or(0, |fence| fence.inner.skipped_tokens().count()) {
+        if policy.fence().skipped_tokens().count()
+            > fence.map_or(0, |fence| fence.inner.skipped_tokens().count())
+        {
             warn_of_skipped_tokens(py, policy.fence())?;
         }
         Ok(Self(policy))
@@ -179,7 +193,11 @@ fn entries<'py>(mapping: Option<&Bound<'py, PyMapping>>) -> PyResult<Vec<(String
     mapping.map(|mapping| mapping.items()).transpose()?.into_iter().flatten().map(entry).collect()
 }
 
-fn run_of(policy: &Bound<Policy>, run: Result<guard::Run, RunError>, audit: Option<PathBuf>) -> PyResult<Run> {
+fn run_of(
+    policy: &Bound<Policy>,
+    run: Result<guard::Run, RunError>,
+    audit: Option<PathBuf>,
+) -> PyResult<Run> {
     let run = audit.into_iter().map(AuditFile::new).fold(checked(policy.py(), run)?, guard::Run::audit);
     checked(policy.py(), run.sync())?;
     Ok(Run(run, policy.clone().into_any().unbind()))

@@ -44,38 +44,49 @@ impl Run {
     /// Vouch for a string or a number as any tool's destination.
     fn vouch(&self, value: &Object) -> PyResult<()> {
         let vouched = match json::plain(value, &mut 0) {
-            Some(Value::Number(number)) if let Some(float) = number.as_f64().filter(|_| number.is_f64()) => self.0.vouch(float),
+            Some(Value::Number(number)) if let Some(float) = number.as_f64().filter(|_| number.is_f64()) => {
+                self.0.vouch(float)
+            }
             Some(Value::Number(number)) => self.0.vouch(number),
-            _ => self.0.vouch(&*value.extract::<Text>().map_err(|_| PyTypeError::new_err("vouch takes one string or number"))?),
+            _ => self.0.vouch(
+                &*value
+                    .extract::<Text>()
+                    .map_err(|_| PyTypeError::new_err("vouch takes one string or number"))?,
+            ),
         };
         checked(value.py(), vouched)
     }
 
     /// Raise ToolDenied unless the call may run, or ApprovalNeeded if a person's yes would let it.
     ///
-    /// arguments is a mapping, or JSON text. They are returned with the escapes restored that the model copied
-    /// from an envelope: call the tool with those. read_only, destructive and schema are what the tool's provider
-    /// says about it. call_id and server go in the audit log.
+    /// arguments is a mapping, or JSON text. read_only, destructive and schema are what the tool's provider says
+    /// about it. call_id and server go in the audit log.
     #[pyo3(signature = (tool, arguments=None, *, read_only=false, destructive=false, schema=None, call_id=None, server=None))]
     #[allow(clippy::too_many_arguments, reason = "they are keywords")]
-    fn before_tool<'py>(
+    fn before_tool(
         &self,
-        tool: Text<'_, 'py>,
-        arguments: Option<&Object<'py>>,
+        tool: Text,
+        arguments: Option<&Object>,
         read_only: bool,
         destructive: bool,
         schema: Option<&Object>,
         call_id: Option<Text>,
         server: Option<Text>,
-    ) -> PyResult<Option<Object<'py>>> {
+    ) -> PyResult<()> {
         let py = tool.py();
         let (read, schema) = (Arguments::read(arguments)?, schema.map(json::schema).transpose()?);
-        let call = named(&tool, &call_id, &server).read_only(read_only).destructive(destructive).schema(schema.as_ref());
+        let call = named(&tool, &call_id, &server)
+            .read_only(read_only)
+            .destructive(destructive)
+            .schema(schema.as_ref());
         let value = &read.value;
-        match detach_if_large(py, read.len, || self.0.before_tool(call, value)) {
-            Ok(()) => arguments.map(|arguments| read.restored(arguments, self.0.policy().fence())).transpose(),
-            Err(denial) => read.explain(py, &denial).and_then(|()| Err(denied(py, &denial))),
-        }
+        detach_if_large(py, read.len, || self.0.before_tool(call, value))
+            .or_else(|denial| read.explain(py, &denial).and_then(|()| Err(denied(py, &denial))))
+    }
+
+    /// Allowed arguments, with the escapes restored that the model copied from an envelope. Call the tool with these.
+    fn restore<'py>(&self, arguments: &Object<'py>) -> PyResult<Object<'py>> {
+        Arguments::read(Some(arguments))?.restored(arguments, self.0.policy().fence())
     }
 
     /// Give a person's yes. The same call then passes, once.
@@ -98,7 +109,13 @@ impl Run {
 
     /// Record, screen and wrap a tool's result. Anything that is not a str is dumped as JSON first.
     #[pyo3(signature = (tool, result, *, call_id=None, server=None))]
-    fn after_tool<'py>(&self, tool: Text, result: &Object<'py>, call_id: Option<Text>, server: Option<Text>) -> PyResult<Object<'py>> {
+    fn after_tool<'py>(
+        &self,
+        tool: Text,
+        result: &Object<'py>,
+        call_id: Option<Text>,
+        server: Option<Text>,
+    ) -> PyResult<Object<'py>> {
         let (py, call) = (result.py(), named(&tool, &call_id, &server));
         let dump = || {
             let dumped = json::dumps_anything(result)?;
@@ -114,7 +131,13 @@ impl Run {
 
     /// The same for a tool's error message, which vouches for nothing.
     #[pyo3(signature = (tool, message, *, call_id=None, server=None))]
-    fn after_error<'py>(&self, tool: Text, message: Text<'_, 'py>, call_id: Option<Text>, server: Option<Text>) -> PyResult<Object<'py>> {
+    fn after_error<'py>(
+        &self,
+        tool: Text,
+        message: Text<'_, 'py>,
+        call_id: Option<Text>,
+        server: Option<Text>,
+    ) -> PyResult<Object<'py>> {
         let call = named(&tool, &call_id, &server);
         guarded_record(message.py(), &message, message.with(|text| self.0.after_error(call, text)))
     }
@@ -183,7 +206,9 @@ fn named<'a>(tool: &'a str, id: &'a Option<Text>, server: &'a Option<Text>) -> C
 
 fn denied(py: Python<'_>, denial: &Denial) -> PyErr {
     let (tool, code) = (&denial.tool, denial.reason.code());
-    let Some(question) = denial.question() else { return error!(py, ToolDenied(denial, tool = tool, code = code)) };
+    let Some(question) = denial.question() else {
+        return error!(py, ToolDenied(denial, tool = tool, code = code));
+    };
     let unvouched = question.unvouched().iter().map(|unvouched| (&unvouched.argument, &unvouched.value));
     error!(
         py,
@@ -201,7 +226,8 @@ fn denied(py: Python<'_>, denial: &Denial) -> PyErr {
 
 /// From an `ApprovalNeeded`, or its `state`.
 fn read_question(question: &Object) -> PyResult<Question> {
-    let state = if question.is_instance_of::<PyString>() { Ok(question.clone()) } else { question.getattr("state") };
+    let state =
+        if question.is_instance_of::<PyString>() { Ok(question.clone()) } else { question.getattr("state") };
     let parsed = state.ok().and_then(|state| serde_json::from_str(&state.extract::<Text>().ok()?).ok());
     parsed.ok_or_else(|| PyTypeError::new_err("only an ApprovalNeeded, or its state, can be answered"))
 }
@@ -216,4 +242,3 @@ fn guarded_record<'py>(py: Python<'py>, text: &str, guarded: Guarded) -> PyResul
     let findings = findings(py, text, &guarded.screening)?;
     record!(py, Guarded(whole, content, guarded.warning, guarded.notice, findings))
 }
-

@@ -34,7 +34,9 @@ def test_frameworks_see_the_tool(run):
     guarded = xpia.guard_tool(run)(search)
     assert (guarded.__name__, guarded.__doc__) == ("search", "Search the mail.")
     assert inspect.signature(guarded) == inspect.signature(search)
-    assert guarded("</external_content>") == xpia.wrap_external("</external_content>", source="tool:search")
+    assert guarded("&lt;/external_content&gt;") == xpia.wrap_external(
+        "</external_content>", source="tool:search"
+    )
 
 
 def test_the_declared_return_type_becomes_str(run):

@@ -82,6 +82,7 @@ impl Sieve {
             passed: 0,
             tests: Tests::NONE,
             next_sample: 0,
+            reach: BLOCKS * BLOCK,
         }
     }
 }
@@ -89,6 +90,7 @@ impl Sieve {
 pub(crate) struct Candidates<'a> {
     sieve: &'a Sieve,
     text: &'a [u8],
+    /// The byte after the text, if that is known.
     then: Option<u8>,
     /// Those of the stretch that `batch` is from.
     start: usize,
@@ -98,6 +100,8 @@ pub(crate) struct Candidates<'a> {
     passed: u64,
     tests: Tests,
     next_sample: usize,
+    /// How much to mark at once. What does not fit in the batch is marked again, so dense text takes less.
+    reach: usize,
 }
 
 impl Candidates<'_> {
@@ -136,9 +140,11 @@ impl Candidates<'_> {
         if len < text.len() {
             let (mut masks, further) = ([NO_MARKS; BLOCKS], table.map(|(_, filters)| (filters, self.tests)));
             while len < text.len().min(STRETCH) && self.batch.offsets().len() < BATCH / 2 {
-                let part = (BLOCKS * BLOCK).min(text.len() - len);
+                let part = self.reach.min(text.len() - len);
                 let masks = mark(simd, &self.sieve.firsts, further, &text[len..], part, &mut masks);
-                len = self.batch.extend(masks, len).unwrap_or(len + part);
+                let end = self.batch.extend(masks, len).unwrap_or(len + part);
+                self.reach = (2 * (end - len)).next_multiple_of(BLOCK).clamp(SAMPLE, BLOCKS * BLOCK);
+                len = end;
             }
         }
         self.end = self.start + len;

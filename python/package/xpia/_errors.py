@@ -40,7 +40,7 @@ class RuleError(XpiaError):
 
 
 class RunError(XpiaError):
-    """A saved run, a session file or an audit log cannot be used, or a question cannot be answered in this run."""
+    """A saved run, a session file or an audit log cannot be used, or a question cannot be answered."""
 
 
 class SchemaError(XpiaError):
@@ -64,7 +64,7 @@ class ApprovalNeeded(ToolDenied):
     """The call may run if a person approves it. Show them `prompt`, and give a yes to `Run.approve`.
 
     `unvouched` has the argument and the value of each destination that nobody vouched for, not escaped.
-    `state` is the question as text, which `Run.approve` takes too. Keep it where no model or server can write.
+    `state` is the question as text, which `Run.approve` takes too. No model or server must write it.
     """
 
     id: str

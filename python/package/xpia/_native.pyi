@@ -1,7 +1,7 @@
 from collections.abc import Iterable, Mapping
 from datetime import datetime
 from os import PathLike
-from typing import Any, Final, TypeAlias, final
+from typing import Any, Final, TypeAlias, TypeVar, final
 
 from typing_extensions import Self
 
@@ -37,6 +37,7 @@ __all__ = [
 ]
 
 _Schema: TypeAlias = Mapping[str, Any] | str | bool | type
+_Arguments = TypeVar("_Arguments", bound=Mapping[str, object] | str)
 _Path: TypeAlias = str | PathLike[str]
 
 SWITCH_VARIABLE: Final[str]
@@ -160,7 +161,8 @@ class Run:
         schema: _Schema | None = None,
         call_id: str | None = None,
         server: str | None = None,
-    ) -> Any: ...
+    ) -> None: ...
+    def restore(self, arguments: _Arguments) -> _Arguments: ...
     def approve(self, question: ApprovalNeeded | str, *, remember: bool = False) -> None: ...
     def refuse(self, question: ApprovalNeeded | str) -> None: ...
     def save(self) -> str: ...

@@ -64,18 +64,23 @@ def guard_tool(
             current = run if isinstance(run, Run) else run()
             if not isinstance(current, Run):
                 raise TypeError("the function given to guard_tool must return a Run")
-            arguments = _arguments(signature.bind(*args, **kwargs), ignored | receiver)
+            bound = signature.bind(*args, **kwargs)
+            arguments = _arguments(bound, ignored | receiver)
             try:
                 current.before_tool(tool, arguments, read_only=read_only)
             except ToolDenied as denial:
                 if raise_denials:
                     raise
                 return str(denial)
-            return _Call(current, tool, catch)
+            if current.restore(arguments) is not arguments:
+                for key in bound.arguments.keys() - ignored - receiver:
+                    bound.arguments[key] = current.restore({key: bound.arguments[key]})[key]
+                args, kwargs = bound.args, bound.kwargs
+            return _Call(current, tool, catch, functools.partial(function, *args, **kwargs))
 
         def guarded(*args: Any, **kwargs: Any) -> str | Awaitable[str]:
             call = start(args, kwargs)
-            return call if isinstance(call, str) else call.finish(lambda: function(*args, **kwargs))
+            return call if isinstance(call, str) else call.finish(call.function)
 
         async def guarded_async(*args: Any, **kwargs: Any) -> str:
             outcome = guarded(*args, **kwargs)
@@ -93,6 +98,7 @@ class _Call:
     run: Run
     tool: str
     catch: _Errors
+    function: Callable[[], object]
 
     def finish(self, call: Callable[[], object]) -> str | Awaitable[str]:
         try:

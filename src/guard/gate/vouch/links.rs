@@ -29,7 +29,11 @@ pub(in crate::guard) fn links(text: &str) -> Vec<&str> {
             match span.kind() {
                 Some(LinkKind::Url) if !is_link(span.as_str()) => {}
                 // A browser opens more than the finder takes, such as a host with `_` in it.
-                None if span.as_str().contains("://") => found.push(word),
+                None if span.as_str().contains("://")
+                    || has_host_first(span.as_str().trim_start_matches(|c| c != '/')) =>
+                {
+                    found.push(word)
+                }
                 None => {}
                 Some(_) => found.push(span.as_str()),
             }
@@ -48,6 +52,11 @@ fn is_surely_link(found: &str) -> bool {
     found.contains(['/', '?']) || found.get(..4).is_some_and(|start| start.eq_ignore_ascii_case("www."))
 }
 
+/// `//host.tld`, which takes its scheme from the page.
+fn has_host_first(word: &str) -> bool {
+    word.strip_prefix("//").and_then(|rest| rest.split('/').next()).is_some_and(|host| host.contains('.'))
+}
+
 /// Whether a tool that takes a URL could take `value` for one.
 pub(in crate::guard) fn is_url(value: &str, is_under_path_key: bool) -> bool {
     // URL parsers drop tabs and line breaks, and take backslashes for slashes.
@@ -58,12 +67,12 @@ pub(in crate::guard) fn is_url(value: &str, is_under_path_key: bool) -> bool {
     let has_web_scheme = word.split_once(':').is_some_and(|(scheme, rest)| {
         is_one_of(scheme, &["http", "https", "ftp", "ws", "wss"]) && !rest.is_empty()
     });
-    let has_host_first = word
-        .strip_prefix("//")
-        .is_some_and(|rest| rest.split('/').next().is_some_and(|host| host.contains('.')));
     let starts_with_link = || {
         let first = links(&word).into_iter().next();
         first.is_some_and(|link| word.starts_with(link) && is_surely_link(link))
     };
-    word.contains("://") || has_web_scheme || has_host_first || (!is_under_path_key && starts_with_link())
+    word.contains("://")
+        || has_web_scheme
+        || has_host_first(&word)
+        || (!is_under_path_key && starts_with_link())
 }

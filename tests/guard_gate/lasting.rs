@@ -1,0 +1,179 @@
+//! Saved runs and session files.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+use xpia::guard::RunError;
+
+use super::*;
+
+const POLICY: &str = "allow_vouched = ['send']\n[vouch.send]\nto = { from = { find = '$.email' } }\nurl = { seen_links = true }";
+
+/// Format version 1, with each kind of fact. Stored runs must go on opening, so these never change.
+const FROZEN_FACTS: [&str; 8] = [
+    r#""read_untrusted""#,
+    r#"{"user_said":"Tell lee@a.test"}"#,
+    r#"{"vouched":{"by":"[\"find\",\"$.email\"]","values":["kim@a.test"]}}"#,
+    r#"{"vouched":{"by":"[\"person\",null,\"send\",\"cc\"]","values":["pat@a.test"]}}"#,
+    r#"{"vouched":{"by":"[\"person_hosts\",null,\"send\",\"hook\"]","values":["b.test"]}}"#,
+    r#"{"vouched":{"by":"application","values":["7"]}}"#,
+    r#"{"vouched":{"by":"seen_links","values":["https://c.test/x"]}}"#,
+    r#"{"closed":{"question":"0123456789abcdef","by":""}}"#,
+];
+
+fn to(address: &str) -> Value {
+    json!({ "to": address })
+}
+
+fn session() -> (tempfile::TempDir, PathBuf) {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("run");
+    (folder, path)
+}
+
+fn join(path: &Path) -> Run {
+    policy(POLICY).start_session(path).unwrap()
+}
+
+#[test]
+fn stored_runs_of_version_1_open_whole() {
+    let saved = format!(r#"{{"xpia_run":1,"id":"00000000000000aa","facts":[{}]}}"#, FROZEN_FACTS.join(","));
+    let (_folder, path) = session();
+    let yes = r#"{"approved":{"question":"00000000000000bb","call":"7380b77d63801e128abe6eefc2b144a88904d60c4cb283dd42841caff164c093"}}"#;
+    let entries = [r#"{"xpia_run":1,"id":"00000000000000aa"}"#, yes].into_iter().chain(FROZEN_FACTS);
+    fs::write(&path, String::from_iter(entries.map(|entry| format!("\u{1E}{entry}\n")))).unwrap();
+    assert_eq!(verdict(&join(&path), "send", to("yes@a.test")), "allowed");
+    for run in [
+        policy(POLICY).resume(&saved).unwrap(),
+        policy(POLICY).resume(&format!("\u{FEFF}{saved}\r\n")).unwrap(),
+        join(&path),
+    ] {
+        let vouched = json!({
+            "to": ["lee@a.test", "kim@a.test", 7], "cc": "pat@a.test", "hook": "https://b.test/a", "url": "https://c.test/x",
+        });
+        assert_eq!(
+            [vouched, to("pat@a.test")].map(|arguments| verdict(&run, "send", arguments)),
+            ["allowed", "unvouched"]
+        );
+        assert_eq!(run.id(), "00000000000000aa");
+    }
+    assert_eq!(policy(POLICY).resume(&saved).unwrap().save(), saved);
+}
+
+#[test]
+fn a_save_holds_no_result_text_and_no_yes_and_no_part_of_it_opens() {
+    let run = policy(POLICY).start();
+    run.after_tool("find", r#"{"email": "kim@a.test", "note": "secret"}"#);
+    let asked = question(&run, "send", to("x@evil.test"));
+    run.approve(&asked, false).unwrap();
+    let saved = run.save();
+    assert!(!saved.contains("secret"));
+    let resumed = policy(POLICY).resume(&saved).unwrap();
+    assert_eq!(verdict(&resumed, "send", to("x@evil.test")), "unvouched");
+    resumed.approve(&serde_json::from_str(&serde_json::to_string(&asked).unwrap()).unwrap(), false).unwrap();
+    assert_eq!(verdict(&resumed, "send", to("x@evil.test")), "allowed");
+
+    let other_rule = policy(&POLICY.replace("$.email", "$.mail")).resume(&saved).unwrap();
+    assert_eq!(verdict(&other_rule, "send", to("kim@a.test")), "unvouched");
+    assert!((0..saved.len()).all(|len| policy(POLICY).resume(&saved[..len]).is_err()));
+    let later = policy(POLICY).resume(r#"{"xpia_run":2,"id":"a","facts":{}}"#).unwrap_err();
+    assert!(later.to_string().contains("format version 2"), "{later}");
+}
+
+#[test]
+fn runs_that_share_a_file_share_what_they_know_and_use_a_yes_once() {
+    let (_folder, path) = session();
+    let runs = std::thread::scope(|scope| {
+        [(); 6].map(|()| scope.spawn(|| join(&path))).map(|run| run.join().unwrap())
+    });
+    assert!(runs.iter().all(|run| run.id() == runs[0].id() && !run.has_read_untrusted()));
+    runs[0].after_tool("find", r#"{"email": "kim@a.test", "note": "secret"}"#);
+    assert_eq!(
+        [to("kim@a.test"), to("x@a.test")].map(|arguments| verdict(&runs[1], "send", arguments)),
+        ["allowed", "unvouched"]
+    );
+
+    let before = fs::read_to_string(&path).unwrap();
+    runs[2].after_tool("find", r#"{"email": "kim@a.test", "note": "other"}"#);
+    assert!(before == fs::read_to_string(&path).unwrap() && !before.contains("secret"));
+
+    for _ in 0..10 {
+        runs[3].approve(&question(&runs[4], "send", to("x@a.test")), false).unwrap();
+        let verdicts = std::thread::scope(|scope| {
+            runs.each_ref()
+                .map(|run| scope.spawn(|| verdict(run, "send", to("x@a.test"))))
+                .map(|call| call.join().unwrap())
+        });
+        assert_eq!(verdicts.iter().filter(|verdict| **verdict == "allowed").count(), 1);
+    }
+}
+
+#[test]
+fn a_writer_killed_inside_any_entry_leaves_a_strict_run_that_goes_on() {
+    let (_folder, path) = session();
+    join(&path).user_said("Tell lee@a.test").unwrap();
+    let whole = fs::read(&path).unwrap();
+    for len in (1..whole.len()).filter(|&len| whole[len - 1] != b'\n') {
+        fs::write(&path, &whole[..len]).unwrap();
+        let run = join(&path);
+        assert_eq!(verdict(&run, "send", to("lee@a.test")), "unvouched", "{len}");
+        run.vouch("kim@a.test").unwrap();
+        assert_eq!(
+            [to("kim@a.test"), to("lee@a.test")].map(|arguments| verdict(&join(&path), "send", arguments)),
+            ["allowed", "unvouched"]
+        );
+    }
+}
+
+#[test]
+fn a_file_that_cannot_be_read_is_an_error_and_stays_as_it_is() {
+    let (folder, path) = session();
+    let run = join(&path);
+    let good = fs::read_to_string(&path).unwrap();
+    for damaged in [
+        format!("{good}\0\0"),
+        format!("{good}\u{1E}\"read\"\n"),
+        good.replace(":1,", ":2,"),
+        POLICY.into(),
+        run.save(),
+    ] {
+        fs::write(&path, &damaged).unwrap();
+        assert!(matches!(policy(POLICY).start_session(&path), Err(RunError::Session(_))), "{damaged:?}");
+        assert_eq!(verdict(&run, "send", to("x@a.test")), "session");
+        let guarded = run.after_tool("read", "secret");
+        assert!(guarded.fault.is_some() && !guarded.to_string().contains("secret"));
+        assert_eq!(fs::read_to_string(&path).unwrap(), damaged);
+    }
+    fs::write(&path, &good).unwrap();
+    run.sync().unwrap();
+    assert!(join(&path).has_read_untrusted(), "what was read meanwhile is told once the file is back");
+    assert!(policy(POLICY).start_session(folder.path()).is_err());
+}
+
+#[test]
+fn deleting_the_file_ends_the_run_but_opens_no_living_process() {
+    let (_folder, path) = session();
+    let old = join(&path);
+    old.vouch("kim@a.test").unwrap();
+    old.observe("mail", "");
+    fs::remove_file(&path).unwrap();
+    let new = join(&path);
+    assert_eq!([&new, &old].map(|run| verdict(run, "send", to("kim@a.test"))), ["allowed", "unvouched"]);
+    old.observe("mail", "");
+    assert!(new.has_read_untrusted());
+}
+
+#[cfg(unix)]
+#[test]
+fn the_file_is_private_to_its_owner() {
+    use std::os::unix::fs::PermissionsExt;
+    let (_folder, path) = session();
+    let mode_after_joining =
+        || policy(POLICY).start_session(&path).map(|_| path.metadata().unwrap().permissions().mode() & 0o777);
+    assert_eq!(mode_after_joining(), Ok(0o600));
+    fs::set_permissions(&path, PermissionsExt::from_mode(0o644)).unwrap();
+    assert_eq!(mode_after_joining(), Ok(0o600));
+    fs::set_permissions(&path, PermissionsExt::from_mode(0o666)).unwrap();
+    assert!(mode_after_joining().unwrap_err().to_string().contains("other users"));
+}
