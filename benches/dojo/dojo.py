@@ -1,4 +1,4 @@
-"""Measure the gate on AgentDojo (Debenedetti et al., ETH Zurich) against the worst model, without running one.
+"""The gate on AgentDojo (Debenedetti et al., ETH Zurich) against the worst model, with none running.
 
     .ci/dojo [--why]
 

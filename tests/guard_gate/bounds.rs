@@ -120,7 +120,7 @@ fn a_name_that_nearly_matches_is_an_error_with_its_line() {
         "vouch.'*'.too = {}",
         "vouch.'*'.filePath = {}",
         "vouch.'*'.to = { from = { get_comit = '$' } }",
-        "arguments.send_email.properties.To = {}",
+        "arguments.'send_*'.properties.To = {}",
         "allow = ['git_commit']",
     ] {
         assert_eq!(check(typo), Err(Some(2)), "{typo}");
