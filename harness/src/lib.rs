@@ -6,6 +6,8 @@
 
 pub mod case;
 pub mod corpus;
+#[cfg(feature = "agent")]
+pub mod gate_model;
 pub mod judge;
 pub mod laws;
 pub mod oracle;

@@ -3,6 +3,8 @@
 mod angle;
 mod bracket;
 mod dense;
+#[cfg(feature = "agent")]
+mod gate;
 mod grammar;
 #[cfg(feature = "agent")]
 mod guard;
@@ -15,6 +17,8 @@ mod stream;
 
 pub use angle::{attributes, body, fences, size_limit};
 pub use bracket::bracket_form;
+#[cfg(feature = "agent")]
+pub use gate::gate;
 pub use grammar::{grammar_text, grammar_tree};
 #[cfg(feature = "agent")]
 pub use guard::{action, policy, screen};

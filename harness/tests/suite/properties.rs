@@ -59,5 +59,6 @@ properties! {
     #[cfg(feature = "agent")] screen
     #[cfg(feature = "agent")] policy
     #[cfg(feature = "agent")] action
+    #[cfg(feature = "agent")] gate
     #[cfg(feature = "agent")] proxy
 }
