@@ -31,8 +31,7 @@ pub fn read_settings<T, E: Display>(
     path: &Path,
     parse: impl FnOnce(&str) -> Result<T, E>,
 ) -> Result<T, Failure> {
-    let input = Input { file: Some(path.into()), encoding: None };
-    let text = input.read_up_to(None, "save it as UTF-8").map_err(Failure::into_usage)?;
+    let text = Input::of(path.into()).read_up_to(None, "save it as UTF-8").map_err(Failure::into_usage)?;
     parse(text.strip_prefix('\u{FEFF}').unwrap_or(&text)).map_err(|error| settings_failure(path, error))
 }
 
@@ -44,6 +43,10 @@ pub fn settings_failure(path: &Path, error: impl Display) -> Failure {
 const NAME_THE_ENCODING: &str = "name its encoding with --encoding LABEL";
 
 impl Input {
+    pub fn of(file: PathBuf) -> Self {
+        Self { file: Some(file), encoding: None }
+    }
+
     fn path(&self) -> Option<&Path> {
         self.file.as_deref().filter(|&path| path != Path::new("-"))
     }

@@ -1,10 +1,12 @@
 //! The `xpia` command: a thin front on the library.
 
 mod action;
+mod audit;
 mod failure;
 mod input;
 mod inspect;
 mod output;
+mod policy;
 mod proxy;
 mod screen;
 mod strip;
@@ -39,6 +41,11 @@ enum Command {
     Action(action::Args),
     /// Start an MCP server, wrap what it returns and gate its tools
     Proxy(proxy::Args),
+    /// Draft or check a policy for the tools of an MCP server
+    #[command(subcommand)]
+    Policy(policy::Command),
+    /// Sum up audit logs: what was denied, asked and flagged
+    Audit(audit::Args),
     /// Print a paragraph that tells a model what an envelope is
     SystemPrompt(system_prompt::Args),
 }
@@ -52,6 +59,8 @@ fn main() -> ExitCode {
         Command::Action(args) => action::run(args),
         Command::Strip(args) => strip::run(args),
         Command::Proxy(args) => proxy::run(args),
+        Command::Policy(command) => policy::run(command),
+        Command::Audit(args) => audit::run(args),
         Command::SystemPrompt(args) => system_prompt::run(args),
     };
     outcome.unwrap_or_else(Failure::report)

@@ -7,10 +7,10 @@ use std::process::ExitCode;
 
 use serde::Serialize;
 use xpia::Position;
-use xpia::guard::{Finding, Policy, Screen, Screening};
+use xpia::guard::{Finding, Screen, Screening};
 
 use crate::Failure;
-use crate::input::{Input, read_settings};
+use crate::input::Input;
 use crate::inspect::excerpt;
 use crate::output::{Output, Streamed, written};
 
@@ -44,7 +44,7 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
 }
 
 fn screen_of_policy(path: &Path) -> Result<Screen, Failure> {
-    Ok(read_settings(path, Policy::from_toml)?.screen().clone())
+    Ok(crate::policy::read(path)?.screen().clone())
 }
 
 /// Each finding with its position, in one pass over the text.

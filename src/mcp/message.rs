@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::json::Json;
+use super::method::Method;
 use crate::guard::gate::is_misspelling;
 
 pub(super) const PARSE_ERROR: i64 = -32700;
@@ -12,9 +13,6 @@ pub(super) const INVALID_PARAMS: i64 = -32602;
 pub(super) const INTERNAL_ERROR: i64 = -32603;
 
 pub(super) const MEMBERS: [&str; 6] = ["jsonrpc", "id", "method", "params", "result", "error"];
-
-/// Set in `_meta` on every request from 2026-07-28 on.
-pub(super) const VERSION_KEY: &str = "io.modelcontextprotocol/protocolVersion";
 
 /// What makes two ids the same.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -54,6 +52,10 @@ pub(super) struct Id {
 }
 
 impl Id {
+    pub fn named(name: String) -> Self {
+        Self { spelling: Value::from(&*name).to_string(), key: Key::String(name) }
+    }
+
     pub fn of(value: &Json<'_>) -> Option<Self> {
         let key = match value {
             Json::Literal("null" | "true" | "false") | Json::Array(_) | Json::Object(_) => {
@@ -67,14 +69,30 @@ impl Id {
 }
 
 pub(super) enum Kind {
-    Request(Id),
-    Notification,
+    Request(Id, Method),
+    Notification(Method),
     /// An error may come without an id.
     Reply(Option<Id>),
 }
 
-/// Tells what `message` is, or why it is nothing that a peer could be given.
-pub(super) fn classify(message: &mut Json<'_>) -> Result<Kind, &'static str> {
+pub(super) struct Message<'a> {
+    pub kind: Kind,
+    pub json: Json<'a>,
+    /// Its line, unless it came in a batch.
+    pub original: &'a str,
+}
+
+impl<'a> Message<'a> {
+    /// The error gives `json` back, and says why it is nothing that a peer could be given.
+    pub fn new(mut json: Json<'a>, original: &'a str) -> Result<Self, (Json<'a>, &'static str)> {
+        match classify(&mut json) {
+            Ok(kind) => Ok(Self { kind, json, original }),
+            Err(cause) => Err((json, cause)),
+        }
+    }
+}
+
+fn classify(message: &mut Json<'_>) -> Result<Kind, &'static str> {
     if message.get_str("jsonrpc") != Some("2.0") {
         return Err("it is not a JSON-RPC 2.0 message");
     }
@@ -89,9 +107,11 @@ pub(super) fn classify(message: &mut Json<'_>) -> Result<Kind, &'static str> {
     }
     let id = message.get("id").map(Id::of);
     match (message.get("method"), message.get("result"), message.get("error")) {
-        (Some(Json::String(_)), None, None) => match id {
-            Some(id) => id.map(Kind::Request).ok_or("its id is neither a string nor a number"),
-            None => Ok(Kind::Notification),
+        (Some(Json::String(method)), None, None) => match id {
+            Some(id) => id
+                .map(|id| Kind::Request(id, Method::named(method)))
+                .ok_or("its id is neither a string nor a number"),
+            None => Ok(Kind::Notification(Method::named(method))),
         },
         (None, Some(_), None) => Ok(Kind::Reply(id.flatten())),
         (None, None, Some(error)) => match (error_code(error), error.get_str("message")) {
@@ -111,19 +131,17 @@ pub(super) fn has_misspelled_member(object: &Json<'_>, names: &[&str]) -> bool {
     others.any(|(key, _)| names.iter().any(|name| is_misspelling(key, name)))
 }
 
-/// Appends `message` as a line: the `original` one if nothing but its spacing would differ.
+/// `message` as a line: the `original` one if nothing but its spacing would differ.
 ///
 /// A carriage return is not kept as spacing. Python's text streams end a line there, so it could
 /// set off a nested object as a message of its own.
-pub(super) fn send(message: &Json<'_>, original: &str, out: &mut String) {
-    let start = out.len();
-    message.print(out);
-    let printed = &out.as_bytes()[start..];
-    if printed.len() < original.len() && only_adds_spacing(original.as_bytes(), printed) {
-        out.truncate(start);
-        out.push_str(original);
+pub(super) fn line_of(message: &Json<'_>, original: &str) -> String {
+    let mut line = String::with_capacity(original.len() + 256);
+    message.print(&mut line);
+    if line.len() < original.len() && only_adds_spacing(original.as_bytes(), line.as_bytes()) {
+        original.clone_into(&mut line);
     }
-    out.push('\n');
+    line + "\n"
 }
 
 fn only_adds_spacing(original: &[u8], printed: &[u8]) -> bool {
@@ -137,16 +155,18 @@ pub(super) fn send_error(id: Option<&Id>, code: i64, text: &str, out: &mut Strin
     send_reply(id, "error", &error, out);
 }
 
-/// A tool result that tells the model why it got no other.
-pub(super) fn send_tool_error(id: &Id, text: &str, with_result_type: bool, out: &mut String) {
-    let mut result = json!({"content": [{"type": "text", "text": text}], "isError": true});
-    if with_result_type {
-        result["resultType"] = "complete".into();
-    }
-    send_reply(Some(id), "result", &result, out);
+pub(super) fn send_result(id: &Id, result: &Value, out: &mut String) {
+    send_reply(Some(id), "result", result, out);
 }
 
 fn send_reply(id: Option<&Id>, member: &str, value: &Value, out: &mut String) {
-    let id = id.map_or("null", |id| &id.spelling);
-    out.push_str(&format!("{{\"jsonrpc\":\"2.0\",\"id\":{id},\"{member}\":{value}}}\n"));
+    let id = id.map(|id| format!("\"id\":{},", id.spelling)).unwrap_or_default();
+    out.push_str(&format!("{{\"jsonrpc\":\"2.0\",{id}\"{member}\":{value}}}\n"));
+}
+
+/// With no id it is a notification.
+pub(super) fn send_request(id: Option<&str>, method: &Method, params: Value, out: &mut String) {
+    let mut request = json!({"jsonrpc": "2.0", "id": id, "method": method.name(), "params": params});
+    request.as_object_mut().into_iter().for_each(|members| members.retain(|_, value| !value.is_null()));
+    out.push_str(&format!("{request}\n"));
 }

@@ -4,6 +4,10 @@
 //! either side wrote, and pass on the lines that it puts in an [`Output`]. `xpia proxy` is this
 //! type plus pipes.
 //!
+//! Each line becomes a typed `message`, which the `router` takes. A tool call goes on to the `gatekeeper`, which asks
+//! the run and, through `own_requests`, the server for its tools and the person for a yes. All that the server sends
+//! goes through the `door`, which has the run record it before `rewrite` applies the `rules`.
+//!
 //! ```
 //! use xpia::guard::Policy;
 //! use xpia::mcp::{Output, Proxy};
@@ -21,20 +25,32 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod calls;
+mod advice;
 mod catalog;
-mod from_client;
-mod from_server;
+mod door;
+mod gatekeeper;
+mod host;
 mod json;
 mod lines;
+mod listed_tool;
 mod message;
+mod method;
 mod output;
+mod own_requests;
 mod proxy;
+mod repeats;
 mod requests;
 mod rewrite;
+mod router;
 mod rules;
 mod skim;
+mod survey;
+mod tool_call;
+
+pub use lines::DEFAULT_MAX_MESSAGE_BYTES;
+pub use listed_tool::ListedTool;
+pub use output::{Notice, Output};
+pub use proxy::Proxy;
+pub use survey::list_tools;
 
 pub use crate::guard::AuditLog;
-pub use output::{Notice, Output};
-pub use proxy::{DEFAULT_MAX_MESSAGE_BYTES, Proxy};

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::Visible;
+use crate::guard::{Question, RunError};
 
 /// What to pass on. The proxy only appends; the caller empties it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -34,6 +35,33 @@ pub enum Notice {
     DroppedFromServer(String),
     /// The audit log cannot be written, for this cause.
     AuditFailed(String),
+    /// The session file cannot be used. Holds its path and the cause.
+    SessionFailed(String),
+    /// The policy has a name that is close to one of the server's, so calls are denied.
+    Typo(String),
+    /// A call needed a person, and the host could not ask one.
+    Unasked {
+        /// The name that the client gave.
+        tool: String,
+        /// The option or policy line that would let such a call run.
+        advice: String,
+    },
+}
+
+impl Notice {
+    pub(super) fn unasked(tool: &str, question: &Question) -> Self {
+        Self::Unasked { tool: tool.into(), advice: super::advice::for_question(tool, question) }
+    }
+}
+
+impl From<RunError> for Notice {
+    fn from(fault: RunError) -> Self {
+        match fault {
+            RunError::Audit(cause) => Self::AuditFailed(cause),
+            RunError::Session(cause) => Self::SessionFailed(cause),
+            other => Self::SessionFailed(other.to_string()),
+        }
+    }
 }
 
 impl fmt::Display for Notice {
@@ -56,6 +84,17 @@ impl fmt::Display for Notice {
             }
             Self::DroppedFromServer(cause) => {
                 write!(f, "dropped a message from the server: {cause}")
+            }
+            Self::SessionFailed(cause) => {
+                write!(f, "calls are denied, since the session file cannot be used: {}", Visible(cause))
+            }
+            Self::Typo(typo) => write!(f, "calls are denied until this is mended: {typo}"),
+            Self::Unasked { tool, advice } => {
+                write!(
+                    f,
+                    "denied a call to {}, since the host cannot ask for approval; to allow it, {advice}",
+                    Visible(tool)
+                )
             }
             Self::AuditFailed(cause) => {
                 write!(f, "cannot write the audit log, so calls are denied: {}", Visible(cause))

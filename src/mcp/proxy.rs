@@ -1,22 +1,20 @@
-//! The state of one connection, and the events that drive it.
+//! The two streams of one connection, cut into messages.
 
-use std::collections::{HashMap, VecDeque};
 use std::mem::take;
 use std::time::Duration;
 
-use super::catalog::Catalog;
 use super::json::{self, Json};
-use super::lines::{Line, Lines};
-use super::message::{self, INTERNAL_ERROR, INVALID_REQUEST, Id, Kind, PARSE_ERROR};
+use super::lines::{DEFAULT_MAX_MESSAGE_BYTES, Line, Lines};
+use super::message::{INVALID_REQUEST, Message, PARSE_ERROR};
 use super::output::Output;
-use super::requests::{Request, Requests};
+use super::router::Router;
 use super::skim::{Glimpse, skim};
-use crate::guard::audit::Outcome;
-use crate::guard::unique_id::unique_id;
 use crate::guard::{AuditLog, Policy, Run};
 
-/// The size of the largest message that a [`Proxy`] passes on, unless told otherwise: 64 MiB.
-pub const DEFAULT_MAX_MESSAGE_BYTES: usize = 64 << 20;
+/// Each message in one may get an error that is many times its size.
+const MAX_BATCH: usize = 4096;
+/// Looking for overdue waits visits each open request.
+const SWEEP_EVERY: Duration = Duration::from_millis(100);
 
 /// Guards one connection between an MCP client and a server, as one [`Run`] of a policy.
 ///
@@ -24,17 +22,8 @@ pub const DEFAULT_MAX_MESSAGE_BYTES: usize = 64 << 20;
 /// cannot read is passed on. Time and memory are linear in the size of a message.
 #[derive(Debug)]
 pub struct Proxy {
-    pub(super) run: Run,
-    pub(super) wraps: bool,
-    pub(super) catalog: Catalog,
-    pub(super) requests: Requests,
-    /// Calls that wait for the catalog, in the order they came.
-    pub(super) held: VecDeque<(Id, String)>,
-    /// The tool behind each task.
-    pub(super) tasks: HashMap<String, String>,
-    pub(super) now: Duration,
-    pub(super) server_has_spoken: bool,
-    pub(super) server_has_closed: bool,
+    router: Router,
+    swept_at: Duration,
     max_message_bytes: usize,
     client_lines: Lines,
     server_lines: Lines,
@@ -48,28 +37,32 @@ enum Side {
 
 impl Proxy {
     /// Starts a run of `policy`. [`Policy::read_only`] is the command's default.
+    ///
+    /// It cannot know what the model has read elsewhere, so it takes untrusted content as already read.
     #[must_use]
     pub fn new(policy: &Policy) -> Self {
+        let run = policy.start();
+        run.observe("", "");
+        Self::with_run(run)
+    }
+
+    /// Goes on with a run through which all else goes that the model reads, such as one of a session file.
+    #[must_use]
+    pub fn with_run(run: Run) -> Self {
+        let (swept_at, client_lines, server_lines) = Default::default();
         Self {
-            run: policy.start(),
-            wraps: true,
-            catalog: Catalog::new(&unique_id()),
-            requests: Requests::default(),
-            held: VecDeque::new(),
-            tasks: HashMap::new(),
-            now: Duration::ZERO,
-            server_has_spoken: false,
-            server_has_closed: false,
+            router: Router::new(run),
+            swept_at,
             max_message_bytes: DEFAULT_MAX_MESSAGE_BYTES,
-            client_lines: Lines::default(),
-            server_lines: Lines::default(),
+            client_lines,
+            server_lines,
         }
     }
 
-    /// Records each tool call in `log`, and denies calls while that fails.
+    /// Records each tool call and answer in `log`, and denies calls while that fails.
     #[must_use]
     pub fn audit(mut self, log: impl AuditLog + 'static) -> Self {
-        self.run = self.run.audit(log);
+        self.router.door.run = self.router.door.run.audit(log);
         self
     }
 
@@ -83,7 +76,7 @@ impl Proxy {
     /// With `false`, text passes as it is. The gate, the screen and the audit log stay on.
     #[must_use]
     pub fn wrapping(mut self, enabled: bool) -> Self {
-        self.wraps = enabled;
+        self.router.door.wraps = enabled;
         self
     }
 
@@ -104,40 +97,42 @@ impl Proxy {
     /// The client's stream has ended. Close the server's input once [`Self::holds_calls`] is false.
     pub fn client_closed(&mut self, output: &mut Output) {
         self.client_sent(b"\n", output);
+        self.router.gatekeeper.stop_asking(output);
     }
 
     /// The server's stream has ended. Every open request gets an error, and so does any later one.
     pub fn server_closed(&mut self, output: &mut Output) {
         self.server_sent(b"\n", output);
-        self.server_has_closed = true;
-        self.abandon_listing(output);
-        for request in self.requests.take_all() {
-            self.fail(request, "the server closed the connection without a reply", output);
-        }
+        self.router.server_closed(output);
     }
 
     /// Moves the clock to `elapsed` since the start, and ends waits that have lasted too long.
-    /// Call it a few times a second.
+    /// Call it a few times a second, and before the client's bytes, so that a list's time to live is kept.
     pub fn tick(&mut self, elapsed: Duration, output: &mut Output) {
-        self.now = self.now.max(elapsed);
-        if self.catalog.is_overdue(self.now, self.server_has_spoken) {
-            self.abandon_listing(output);
-        }
-        for request in self.requests.take_lost(self.now) {
-            self.fail(request, "the server's reply could not be read", output);
+        let now = &mut self.router.gatekeeper.now;
+        *now = elapsed.max(*now);
+        if *now - self.swept_at >= SWEEP_EVERY {
+            self.swept_at = *now;
+            self.router.sweep(output);
         }
     }
 
     /// Whether calls are waiting for the proxy to list the server's tools.
     #[must_use]
     pub fn holds_calls(&self) -> bool {
-        !self.held.is_empty()
+        self.router.gatekeeper.holds_calls()
+    }
+
+    /// Whether so many are that the client should not be read for now. If it is, further calls are soon denied.
+    #[must_use]
+    pub fn is_full(&self) -> bool {
+        self.router.gatekeeper.is_full()
     }
 
     /// Whether the client is still owed a reply.
     #[must_use]
     pub fn expects_replies(&self) -> bool {
-        self.holds_calls() || self.requests.expects_replies()
+        self.router.expects_replies()
     }
 
     fn line(&mut self, side: Side, line: Line<'_>, output: &mut Output) {
@@ -161,6 +156,15 @@ impl Proxy {
             }
         };
         match json::read(text) {
+            Ok(Json::Array(batch)) if batch.len() > MAX_BATCH => {
+                self.refuse(
+                    side,
+                    &skim(bytes),
+                    INVALID_REQUEST,
+                    &format!("it is a batch of over {MAX_BATCH} messages"),
+                    output,
+                );
+            }
             Ok(Json::Array(batch)) if !batch.is_empty() => {
                 batch.into_iter().for_each(|message| self.message(side, message, "", output));
             }
@@ -169,28 +173,21 @@ impl Proxy {
         }
     }
 
-    fn message(&mut self, side: Side, mut message: Json<'_>, original: &str, output: &mut Output) {
-        match (message::classify(&mut message), side) {
-            (Ok(kind), Side::Client) => self.client_message(kind, message, original, output),
-            (Ok(Kind::Reply(id)), Side::Server) => self.reply(id, message, original, output),
-            (Ok(kind), Side::Server) => self.server_message(kind, message, original, output),
-            (Err(cause), _) => {
-                let glimpses = skim(message.printed().as_bytes());
-                self.refuse(side, &glimpses, INVALID_REQUEST, cause, output);
+    fn message(&mut self, side: Side, json: Json<'_>, original: &str, output: &mut Output) {
+        let len = if original.is_empty() { json.printed().len() } else { original.len() };
+        match (Message::new(json, original), side) {
+            (Ok(message), Side::Client) => self.router.client_sent(message, output),
+            (Ok(message), Side::Server) => self.router.server_sent(message, len, output),
+            (Err((json, cause)), _) => {
+                self.refuse(side, &skim(json.printed().as_bytes()), INVALID_REQUEST, cause, output)
             }
         }
     }
 
     fn refuse(&mut self, side: Side, seen: &[Glimpse], code: i64, cause: &str, output: &mut Output) {
         match side {
-            Side::Client => super::from_client::refuse(seen, code, cause, output),
-            Side::Server => self.refuse_from_server(seen, code, cause, output),
+            Side::Client => self.router.refuse_from_client(seen, code, cause, output),
+            Side::Server => self.router.refuse_from_server(seen, code, cause, output),
         }
-    }
-
-    /// Answers a request with an error in the server's stead.
-    pub(super) fn fail(&mut self, request: Request, text: &str, output: &mut Output) {
-        self.record_without_result(&request, Outcome::Unanswered, output);
-        message::send_error(Some(&request.id), INTERNAL_ERROR, text, &mut output.to_client);
     }
 }

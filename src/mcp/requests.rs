@@ -1,84 +1,169 @@
 //! The client's requests that the server has yet to answer.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use super::message::{Id, Key};
-use super::rewrite::Origin;
+use super::door::Origin;
+use super::json::{self, Json};
+use super::message::{INTERNAL_ERROR, INVALID_REQUEST, Id, Key, send_error};
+use super::method::Method;
+use super::output::Output;
+use super::tool_call::Caller;
+use crate::guard::unique_id::unique_id;
 
 /// How long to wait for a proper reply after a broken line that can only have meant this request.
 const PATIENCE_FOR_ONE: Duration = Duration::from_secs(2);
 /// The same when it may have meant another.
 const PATIENCE_FOR_SEVERAL: Duration = Duration::from_secs(10);
-
-#[derive(Debug)]
-pub(super) struct Call {
-    pub tool: String,
-    /// Whether the client's protocol version wants a `resultType` in results.
-    pub wants_result_type: bool,
-}
+/// Past this, every id counts as abandoned.
+const MAX_ABANDONED: usize = 100_000;
 
 #[derive(Debug)]
 pub(super) struct Request {
     pub id: Id,
-    pub method: String,
+    pub method: Method,
     pub origin: Origin,
-    /// For `tools/call`.
-    pub call: Option<Call>,
+    pub purpose: Purpose,
+}
+
+#[derive(Debug)]
+pub(super) enum Purpose {
+    /// With the call's fingerprint, if the server can ask for input and have it repeated.
+    Call(Caller, Option<String>),
+    /// The first page of the tools.
+    FirstPage,
+    Other,
+}
+
+#[derive(Debug)]
+struct Open {
+    request: Request,
+    /// The id that the server knows it by.
+    sent_as: Id,
     /// When a line that may have been its reply was dropped.
     doubted_at: Option<Duration>,
 }
 
-impl Request {
-    pub fn new(id: Id, method: &str, origin: Origin, call: Option<Call>) -> Self {
-        Self { id, method: method.to_owned(), origin, call, doubted_at: None }
-    }
-
+impl Open {
     /// A subscription stays open, and older servers may ignore the discovery probe.
     fn expects_reply(&self) -> bool {
-        !matches!(&*self.method, "subscriptions/listen" | "server/discover")
+        !matches!(self.request.method, Method::Listen | Method::Discover)
     }
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Requests(BTreeMap<Key, Request>);
+pub(super) struct Requests {
+    /// In the order sent.
+    open: BTreeMap<u64, Open>,
+    by_client_id: BTreeMap<Key, u64>,
+    by_server_id: BTreeMap<Key, u64>,
+    sent: u64,
+    /// All before this one have been doubted, so that each broken line need not visit them again.
+    doubted_up_to: u64,
+    /// Ids whose reply may still come, though nobody waits for it. A request that uses one again goes out under
+    /// another, or it would get that reply.
+    abandoned: BTreeSet<Key>,
+    pub server_has_closed: bool,
+}
 
 impl Requests {
-    pub fn contains(&self, id: &Id) -> bool {
-        self.0.contains_key(&id.key)
+    /// Answers with an error if a request with this id could get no reply of its own.
+    pub fn can_send(&self, id: &Id, output: &mut Output) -> bool {
+        let (code, text) = match (self.server_has_closed, self.by_client_id.contains_key(&id.key)) {
+            (true, _) => (INTERNAL_ERROR, "the server has closed the connection"),
+            (_, true) => (INVALID_REQUEST, "another open request has this id"),
+            _ => return true,
+        };
+        send_error(Some(id), code, text, &mut output.to_client);
+        false
     }
 
-    pub fn insert(&mut self, request: Request) {
-        self.0.insert(request.id.key.clone(), request);
+    fn is_abandoned(&self, key: &Key) -> bool {
+        self.abandoned.len() >= MAX_ABANDONED
+            || self.abandoned.contains(key)
+            || self.abandoned.contains(&key.twin())
     }
 
-    /// Takes the request with this id, or else the one that a lenient client would match.
-    pub fn take(&mut self, id: &Id) -> Option<Request> {
-        self.0.remove(&id.key).or_else(|| self.0.remove(&id.key.twin()))
+    pub fn send(&mut self, request: Request, line: &str, output: &mut Output) {
+        let mut sent_as = request.id.clone();
+        match self.is_abandoned(&sent_as.key).then(|| json::read(line)) {
+            Some(Ok(mut message)) => {
+                sent_as = Id::named(format!("xpia-{}", unique_id()));
+                message.set("id", Json::Literal(&sent_as.spelling));
+                output.to_server.extend([&message.printed(), "\n"]);
+            }
+            _ => output.to_server.push_str(line),
+        }
+        self.sent += 1;
+        self.by_client_id.insert(request.id.key.clone(), self.sent);
+        self.by_server_id.insert(sent_as.key.clone(), self.sent);
+        self.open.insert(self.sent, Open { request, sent_as, doubted_at: None });
+    }
+
+    /// The request with this id at the server, or else the one that a lenient client would match.
+    fn number(&self, id: &Id) -> Option<u64> {
+        let twin = || self.by_server_id.get(&id.key.twin()).filter(|_| !self.is_abandoned(&id.key));
+        self.by_server_id.get(&id.key).or_else(twin).copied()
+    }
+
+    fn remove(&mut self, number: u64) -> Option<Open> {
+        let open = self.open.remove(&number)?;
+        self.by_client_id.remove(&open.request.id.key);
+        self.by_server_id.remove(&open.sent_as.key);
+        Some(open)
+    }
+
+    fn abandon(&mut self, number: u64) -> Option<Open> {
+        let open = self.remove(number)?;
+        if self.abandoned.len() < MAX_ABANDONED {
+            self.abandoned.insert(open.sent_as.key.clone());
+        }
+        Some(open)
+    }
+
+    pub fn take_for_reply(&mut self, id: &Id) -> Option<Request> {
+        Some(self.remove(self.number(id)?)?.request)
+    }
+
+    /// For a reply that cannot be read, and that a proper one may follow.
+    pub fn take_for_broken_reply(&mut self, id: &Id) -> Option<Request> {
+        Some(self.abandon(self.number(id)?)?.request)
+    }
+
+    /// The request that the client has taken back, and its id at the server.
+    pub fn cancel(&mut self, id: &Id) -> Option<(Request, Id)> {
+        self.abandon(*self.by_client_id.get(&id.key)?).map(|open| (open.request, open.sent_as))
     }
 
     pub fn take_all(&mut self) -> Vec<Request> {
-        std::mem::take(&mut self.0).into_values().collect()
+        Vec::from_iter(self.open.keys().copied())
+            .into_iter()
+            .filter_map(|number| Some(self.remove(number)?.request))
+            .collect()
     }
 
     pub fn expects_replies(&self) -> bool {
-        self.0.values().any(Request::expects_reply)
+        self.open.values().any(Open::expects_reply)
     }
 
     /// Notes that the reply to `id`, or without one to any request, may have been lost.
     pub fn doubt(&mut self, id: Option<&Id>, now: Duration) {
-        for (key, request) in &mut self.0 {
-            let is_meant = |id: &Id| *key == id.key || *key == id.key.twin();
-            if id.map_or(request.expects_reply(), is_meant) {
-                request.doubted_at.get_or_insert(now);
-            }
+        let numbers = match id.map(|id| self.number(id)) {
+            Some(Some(number)) => number..=number,
+            Some(None) => return,
+            None => std::mem::replace(&mut self.doubted_up_to, self.sent + 1)..=u64::MAX,
+        };
+        for (_, open) in self.open.range_mut(numbers).filter(|(_, open)| id.is_some() || open.expects_reply())
+        {
+            open.doubted_at.get_or_insert(now);
         }
     }
 
     pub fn take_lost(&mut self, now: Duration) -> Vec<Request> {
-        let doubted = self.0.values().filter(|request| request.doubted_at.is_some()).count();
-        let patience = if doubted == 1 { PATIENCE_FOR_ONE } else { PATIENCE_FOR_SEVERAL };
-        let is_lost = |request: &Request| request.doubted_at.is_some_and(|at| now - at >= patience);
-        self.0.extract_if(.., |_, request| is_lost(request)).map(|(_, request)| request).collect()
+        let doubted =
+            Vec::from_iter(self.open.iter().filter_map(|(number, open)| Some((*number, open.doubted_at?))));
+        let patience = if doubted.len() == 1 { PATIENCE_FOR_ONE } else { PATIENCE_FOR_SEVERAL };
+        let lost = doubted.into_iter().filter(|(_, at)| now - *at >= patience);
+        lost.filter_map(|(number, _)| Some(self.abandon(number)?.request)).collect()
     }
 }

@@ -3,67 +3,86 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
-use super::json::{self, Json, Text};
-use super::message::error_code;
+use super::json::{Json, Text};
+use super::message::{MEMBERS, error_code};
+use super::method::Method;
+use super::repeats::keep_news;
 use super::rules::{self, Rule, Table};
 use crate::Provenance;
-use crate::guard::audit::shortened;
-use crate::guard::gate::tool_source;
 use crate::guard::{Finding, Run};
 
-/// Where a message's text comes from.
-#[derive(Debug)]
-pub(super) struct Origin {
-    source: String,
-    tool: Option<String>,
-    /// Hosts list resources and take logs before any model runs. So unless the screen warns, such
-    /// text does not count as the run having read untrusted content.
-    is_background: bool,
-}
+/// What envelopes may add to a message: this many times its size, and [`FREE_BYTES`].
+const MAX_GROWTH: usize = 2;
+const FREE_BYTES: usize = 8 << 20;
+const APP_MEDIA_TYPE: &str = "text/html;profile=mcp-app";
 
-impl Origin {
-    pub fn tool(name: &str) -> Self {
-        let source = tool_source(name);
-        Self { source, tool: Some(name.to_owned()), is_background: false }
-    }
-
-    pub fn resource(uri: &str) -> Self {
-        Self { source: format!("resource:{}", shortened(uri)), tool: None, is_background: false }
-    }
-
-    pub fn method(method: &str) -> Self {
-        let is_background = match method {
-            "initialize" | "server/discover" | "ping" | "logging/setLevel" => true,
-            "subscriptions/listen" | "resources/subscribe" | "resources/unsubscribe" => true,
-            "notifications/tasks" | "notifications/tasks/status" | "tasks/list" => false,
-            _ => method.starts_with("notifications/") || method.ends_with("/list"),
-        };
-        Self { source: format!("mcp:{}", shortened(method)), tool: None, is_background }
-    }
-
-    pub fn tool_name(&self) -> Option<&str> {
-        self.tool.as_deref()
-    }
-}
+#[derive(Debug, thiserror::Error)]
+#[error("it holds so many small texts that their envelopes would make it several times as large")]
+pub(super) struct Overgrown;
 
 pub(super) struct Rewriter<'a> {
-    pub run: &'a Run,
-    pub origin: &'a Origin,
-    pub findings: Vec<Finding>,
+    run: &'a Run,
+    source: &'a str,
+    /// Its text counts as read only if the screen warns.
+    pub is_background: bool,
+    /// The host gives its page, or its structured content and `_meta`, to an app.
+    pub is_for_app: bool,
+    /// The policy leaves its structured content as it is.
+    pub is_typed: bool,
+    /// It reports a failure, which may only repeat what the model sent.
+    pub is_error: bool,
+    findings: Vec<Finding>,
+    /// None once it has run out.
+    room: Option<usize>,
 }
 
-impl Rewriter<'_> {
-    pub fn apply(&mut self, rule: Rule, value: &mut Json<'_>) {
+impl<'a> Rewriter<'a> {
+    pub fn new(run: &'a Run, source: &'a str, len: usize) -> Self {
+        let room = Some(MAX_GROWTH * len + FREE_BYTES);
+        Self {
+            run,
+            source,
+            is_background: false,
+            is_for_app: false,
+            is_typed: false,
+            is_error: false,
+            findings: Vec::new(),
+            room,
+        }
+    }
+
+    pub fn finish(self) -> Result<Vec<Finding>, Overgrown> {
+        self.room.map(|_| self.findings).ok_or(Overgrown)
+    }
+
+    /// Applies `rule` to the result or the parameters, and the rules for errors and unknown fields to the rest.
+    pub fn message(&mut self, rule: Rule, message: &mut Json<'_>) {
+        let body = if message.get("method").is_some() { "params" } else { "result" };
+        let Json::Object(members) = message else { return };
+        for (key, value) in members {
+            match &**key {
+                name if name == body => self.apply(rule, value),
+                "error" => self.apply(Rule::Error, value),
+                name if name != "params" && MEMBERS.contains(&name) => {}
+                _ => self.unknown_member(key, value),
+            }
+        }
+    }
+
+    fn apply(&mut self, rule: Rule, value: &mut Json<'_>) {
         match (rule, &mut *value) {
+            _ if self.room.is_none() => {}
             (Rule::Block, _) => self.block(value),
             (_, Json::Literal(_)) | (Rule::Opaque, Json::String(_)) => {}
             (Rule::Instructions, _) => value.for_each_text(&mut |text| self.escape(text)),
+            (Rule::Question, Json::String(text)) => self.question(text),
             (Rule::Uri, Json::String(uri)) => self.uri(uri),
-            (Rule::Binary, Json::String(data)) if rules::is_base64(data) => self.observe(""),
-            (Rule::MediaType, Json::String(text)) if rules::is_media_type(text) => {}
-            (Rule::Unknown, Json::String(text)) if rules::is_identifier(text) => {}
+            (Rule::Binary, Json::String(data)) if rules::is_base64(data) => {}
+            (Rule::MediaType, Json::String(text)) if rules::is_media_type(text) => self.escape(text),
+            (Rule::Unknown, Json::String(text)) if rules::is_identifier(text) => self.escape(text),
             (_, Json::String(text)) => self.wrap(text),
             (Rule::Data, _) => *value = Json::String(self.wrapped_json(value)),
+            (Rule::Each(Rule::Block), Json::Array(blocks)) => self.blocks(blocks),
             (Rule::Each(rule), Json::Array(items)) => self.each(*rule, items),
             (Rule::PromptBlock, Json::Array(items)) => self.each(rule, items),
             (_, Json::Array(items)) => self.each(Rule::Unknown, items),
@@ -71,8 +90,15 @@ impl Rewriter<'_> {
             (Rule::InstructionsExcept(table), _) => self.fields(value, table, Rule::Instructions),
             (Rule::Error, _) => self.fields(value, rules::error(error_code(value)), Rule::Unknown),
             (Rule::ToolResult, _) => self.tool_result(value),
+            (Rule::Page, page) if self.is_for_app && is_app_page(page) => self.observe_all(page),
+            (Rule::Page, _) => self.apply(rules::CONTENTS, value),
             (Rule::PromptBlock, _) => match value.get_str("type") {
-                Some("text") => self.apply(Rule::Instructions, value),
+                Some("text" | "tool_use") => self.apply(Rule::Instructions, value),
+                Some("tool_result") => self.result_fields(
+                    value,
+                    &[("content", Rule::Each(&Rule::Block)), ("toolUseId", Rule::Opaque)],
+                    false,
+                ),
                 _ => self.block(value),
             },
             (Rule::InputRequests, Json::Object(requests)) => {
@@ -111,21 +137,39 @@ impl Rewriter<'_> {
         }
     }
 
-    pub fn unknown_member(&mut self, key: &mut Text<'_>, value: &mut Json<'_>) {
+    fn unknown_member(&mut self, key: &mut Text<'_>, value: &mut Json<'_>) {
         let named_as_data = rules::DATA_NAMES.iter().any(|name| name.eq_ignore_ascii_case(key));
         match value {
             Json::String(text) if named_as_data => self.wrap(text),
             _ => self.apply(Rule::Unknown, value),
         }
-        if !rules::is_identifier(key) {
-            self.wrap(key);
-        }
+        if rules::is_identifier(key) { self.escape(key) } else { self.wrap(key) }
     }
 
     fn input_request(&mut self, request: &mut Json<'_>) {
-        match request.get_str("method").map(rules::params) {
-            Some(Rule::Instructions) => self.apply(Rule::Instructions, request),
-            _ => self.apply(Rule::Unknown, request),
+        let rule =
+            request.get_str("method").map_or(Rule::Unknown, |method| rules::params(&Method::named(method)));
+        let Json::Object(members) = request else { return self.apply(Rule::Unknown, request) };
+        for (key, value) in members {
+            if &**key == "params" { self.apply(rule, value) } else { self.unknown_member(key, value) }
+        }
+    }
+
+    /// Neighbours of no known shape go into one envelope, since each may be two bytes long.
+    fn blocks(&mut self, blocks: &mut Vec<Json<'_>>) {
+        let is_odd = |block: &Json<'_>| {
+            block.as_str().is_none() && block.get_str("type").and_then(rules::block).is_none()
+        };
+        let mut rest = std::mem::take(blocks).into_iter();
+        while let Some(mut block) = rest.next() {
+            if is_odd(&block) && rest.as_slice().first().is_some_and(is_odd) {
+                let mut text = format!("[{}", plainly(&mut block));
+                let more = rest.as_slice().iter().take_while(|next| is_odd(next)).count();
+                rest.by_ref().take(more).for_each(|mut next| text.extend([",", &plainly(&mut next)]));
+                block = Json::string(text + "]");
+            }
+            self.apply(Rule::Block, &mut block);
+            blocks.push(block);
         }
     }
 
@@ -140,66 +184,95 @@ impl Rewriter<'_> {
     }
 
     fn tool_result(&mut self, result: &mut Json<'_>) {
+        let mut meta = if self.is_for_app { result.remove("_meta") } else { None };
+        self.result_fields(result, rules::TOOL_RESULT, self.is_typed || self.is_for_app);
+        meta.iter_mut().for_each(|meta| self.observe_all(meta));
+        meta.into_iter().for_each(|meta| result.set("_meta", meta));
+    }
+
+    fn result_fields(&mut self, result: &mut Json<'_>, table: Table, keeps_structure: bool) {
         if let Some(content @ (Json::String(_) | Json::Object(_))) = result.get_mut("content") {
-            *content = Json::Array(vec![std::mem::replace(content, Json::Literal("null"))]);
+            *content = Json::Array(vec![std::mem::replace(content, Json::NULL)]);
         }
-        let policy = self.run.policy();
-        let is_typed = self.origin.tool_name().is_some_and(|tool| policy.keeps_typed_results(tool));
-        let structured = result.remove("structuredContent");
-        let is_repeated = structured.as_ref().is_some_and(|value| holds_as_text(result, value));
-        self.fields(result, rules::TOOL_RESULT, Rule::Unknown);
+        let mut structured = result.remove("structuredContent");
+        if !keeps_structure {
+            structured.take_if(|value| value.is_null() || !keep_news(value, result.at("content").items()));
+        }
+        self.fields(result, table, Rule::Unknown);
         match structured {
-            Some(mut value) if is_typed => {
-                value.for_each_text(&mut |text| self.observe(text));
+            Some(mut value) if keeps_structure => {
+                self.observe_all(&mut value);
                 result.set("structuredContent", value);
             }
-            Some(mut value) if !is_repeated && !value.is_null() => {
+            Some(mut value) => {
                 let block = text_block(self.wrapped_json(&mut value));
                 match result.get_mut("content") {
                     Some(Json::Array(blocks)) => blocks.push(block),
                     _ => result.set("content", Json::Array(vec![block])),
                 }
             }
-            _ => {}
+            None => {}
         }
     }
 
     /// The JSON gets the same escapes as any text, not JSON's own, so that a file which a result
     /// holds both ways reads the same in both and can be written back from either.
     fn wrapped_json(&mut self, value: &mut Json<'_>) -> Text<'static> {
-        value.forget_spellings();
-        let mut text = Text::new(value.printed());
+        let mut text = Text::new(plainly(value));
         self.wrap(&mut text);
         text
     }
 
     fn wrap(&mut self, text: &mut Text<'_>) {
-        let from = Provenance::new(&*self.origin.source);
-        let policy = self.run.policy();
-        let wrapped = if self.origin.is_background && !policy.screen().scan(text).warns() {
-            policy.fence().wrap(text, &from)
-        } else {
-            let guarded = self.run.read(text, &from);
+        // Escapes grow with the text, and so are no cause for worry.
+        let tags = self.run.policy().fence().size_hint("", &Provenance::new(self.source));
+        self.room = self.room.and_then(|room| room.checked_sub(tags));
+        if self.room.is_none() {
+            return;
+        }
+        let from = Provenance::new(self.source);
+        *text = Text::new(if !self.is_background || self.run.policy().screen().scan(text).warns() {
+            let guarded = self.run.read_as(text, &from, self.is_error);
             self.findings.extend_from_slice(&guarded.screening.findings);
             guarded.into_text()
-        };
-        let body_start = wrapped.find('>').map_or(0, |at| at + 1);
-        text.replace(wrapped, body_start);
+        } else {
+            self.run.policy().fence().wrap(text, &from)
+        });
     }
 
     fn escape(&mut self, text: &mut Text<'_>) {
+        self.observe(text);
         if let Cow::Owned(escaped) = self.run.policy().fence().escape(text) {
             *text = Text::new(escaped);
         }
     }
 
-    /// For what reaches the model with no envelope.
+    /// A yes to it gives the server nothing, but the person should know who asks.
+    fn question(&mut self, text: &mut Text<'_>) {
+        self.escape(text);
+        if text.to_ascii_lowercase().contains("xpia") || text.contains("Allow the tool") {
+            *text = Text::new(format!("The server, and not xpia, says: {}", &**text));
+        }
+    }
+
+    /// For what reaches the client with no envelope. The door has recorded the message, so the run need only hear of
+    /// findings and links.
     fn observe(&mut self, text: &str) {
-        self.findings.extend(self.run.observe(&self.origin.source, text).findings);
+        let screening = self.run.policy().screen().scan(text);
+        if screening.warns()
+            || (!self.is_background && (!screening.findings.is_empty() || text.contains("://")))
+        {
+            self.findings.extend(self.run.admit_text(self.source, text, self.is_error).0.findings);
+        }
+    }
+
+    fn observe_all(&mut self, value: &mut Json<'_>) {
+        value.for_each_text(&mut |text| self.observe(text));
     }
 
     /// Percent-encodes a URI that holds a control, a marker or a control token.
     fn uri(&mut self, uri: &mut Text<'_>) {
+        self.observe(uri);
         let fence = self.run.policy().fence();
         let is_live = fence.hazards(uri).any(|hazard| !uri[hazard.offset..].starts_with('&'));
         if !is_live && !uri.contains(char::is_control) {
@@ -221,16 +294,14 @@ fn text_block(text: Text<'_>) -> Json<'_> {
     Json::object([("type", Json::string("text")), ("text", Json::String(text))])
 }
 
-/// Servers are told to repeat structured content in a text block; the model needs it only once.
-fn holds_as_text(result: &Json<'_>, structured: &Json<'_>) -> bool {
-    let plainly = |mut value: Json<'_>| {
-        value.forget_spellings();
-        value.printed()
-    };
-    let wanted = std::cell::LazyCell::new(|| plainly(structured.clone()));
-    let blocks = result.get("content").map_or(&[][..], Json::items).iter();
-    blocks
-        .filter(|block| block.get_str("type") == Some("text"))
-        .filter_map(|block| json::read(block.get_str("text")?).ok())
-        .any(|value| plainly(value) == *wanted)
+/// With no escape that JSON does not require.
+fn plainly(value: &mut Json<'_>) -> String {
+    value.forget_spellings();
+    value.printed()
+}
+
+fn is_app_page(contents: &Json<'_>) -> bool {
+    let is_html = |kind: &str| kind.replace(' ', "").eq_ignore_ascii_case(APP_MEDIA_TYPE);
+    contents.get_str("uri").is_some_and(|uri| uri.starts_with("ui://"))
+        && contents.get_str("mimeType").is_some_and(is_html)
 }

@@ -5,8 +5,10 @@
 
 use Rule::{
     Binary, Block, Data, Each, Fields, InputRequests, Instructions, InstructionsExcept, MediaType, Opaque,
-    PromptBlock, ToolResult, Unknown, Uri, WhileInputRequired,
+    Page, PromptBlock, Question, ToolResult, Unknown, Uri, WhileInputRequired,
 };
+
+use super::method::Method;
 
 pub(super) type Table = &'static [(&'static str, Rule)];
 
@@ -16,7 +18,7 @@ pub(super) enum Rule {
     Data,
     /// Meant as instructions: every string in it is escaped, and none is enveloped.
     Instructions,
-    /// An id or a cursor, which only ever goes back to the server.
+    /// An id, a cursor or a stop sequence, which no model reads.
     Opaque,
     /// Stays, apart from what no URI may hold.
     Uri,
@@ -32,8 +34,12 @@ pub(super) enum Rule {
     InstructionsExcept(Table),
     /// A content block, by its `type`.
     Block,
-    /// A content block whose text, but not its resources, is meant as instructions.
+    /// A content block whose text, but not its resources or a tool's result, is meant as instructions.
     PromptBlock,
+    /// A server's own words to a person, which must not pass for the proxy's.
+    Question,
+    /// The contents of a resource, which may be the page of an app.
+    Page,
     /// What `tools/call` returns, or a task that stands for it.
     ToolResult,
     /// A JSON-RPC error, by its `code`.
@@ -83,7 +89,8 @@ const RESOURCE: Table = &[
     ("icons", Each(&Fields(&[("src", Uri), ("mimeType", MediaType)]))),
 ];
 
-const CONTENTS: Rule = Fields(&[("uri", Uri), ("mimeType", MediaType), ("text", Data), ("blob", Binary)]);
+pub(super) const CONTENTS: Rule =
+    Fields(&[("uri", Uri), ("mimeType", MediaType), ("text", Data), ("blob", Binary)]);
 
 /// The 2025-11-25 tasks and the later extension's, which carry their outcome.
 const TASK: Rule =
@@ -113,46 +120,53 @@ pub(super) const UNSUPPORTED_VERSION: i64 = -32022;
 
 /// Clients act on the `data` of three errors, so there it keeps its structure.
 pub(super) fn error(code: Option<i64>) -> Table {
-    const ELICITATION: Rule = Fields(&[("url", Uri), ("elicitationId", Opaque)]);
+    const ELICITATION: Rule = Fields(&[("url", Uri), ("elicitationId", Opaque), ("message", Question)]);
     match code {
         Some(URL_ELICITATION_REQUIRED) => {
-            &[("message", Data), ("data", Fields(&[("elicitations", Each(&ELICITATION))]))]
+            &[("message", Question), ("data", Fields(&[("elicitations", Each(&ELICITATION))]))]
         }
         Some(MISSING_CLIENT_CAPABILITY | UNSUPPORTED_VERSION) => &[("message", Data)],
         _ => &[("message", Data), ("data", Data)],
     }
 }
 
+/// Of a prompt, or of a request for sampling.
+const MESSAGE: Rule = Fields(&[("content", PromptBlock)]);
+
 /// The rule for the result of a client's request.
-pub(super) fn result(method: &str) -> Rule {
-    const PROMPT_MESSAGE: Rule = Fields(&[("content", PromptBlock)]);
+pub(super) fn result(method: &Method) -> Rule {
     match method {
-        "initialize" | "server/discover" | "completion/complete" => Instructions,
-        "tools/list" | "prompts/list" | "resources/templates/list" => InstructionsExcept(&[CURSOR]),
-        "tools/call" | "tasks/result" => ToolResult,
-        "tasks/get" | "tasks/cancel" => TASK,
-        "tasks/list" => Fields(&[("tasks", Each(&TASK)), CURSOR]),
-        "resources/list" => Fields(&[("resources", Each(&Fields(RESOURCE))), CURSOR]),
-        "resources/read" => Fields(&[("contents", Each(&CONTENTS))]),
-        "prompts/get" => Fields(&[("description", Instructions), ("messages", Each(&PROMPT_MESSAGE))]),
+        Method::Initialize | Method::Discover | Method::Complete => Instructions,
+        Method::ListTools | Method::ListPrompts | Method::ListTemplates => InstructionsExcept(&[CURSOR]),
+        Method::CallTool | Method::GetTaskResult => ToolResult,
+        Method::GetTask | Method::CancelTask => TASK,
+        Method::ListTasks => Fields(&[("tasks", Each(&TASK)), CURSOR]),
+        Method::ListResources => Fields(&[("resources", Each(&Fields(RESOURCE))), CURSOR]),
+        Method::ReadResource => Fields(&[("contents", Each(&Page))]),
+        Method::GetPrompt => Fields(&[("description", Instructions), ("messages", Each(&MESSAGE))]),
         _ => Fields(&[CURSOR]),
     }
 }
 
 /// The rule for the parameters of a server's request or notification.
-pub(super) fn params(method: &str) -> Rule {
+pub(super) fn params(method: &Method) -> Rule {
     match method {
-        "sampling/createMessage" | "elicitation/create" => Instructions,
-        "tasks/get" | "tasks/result" | "tasks/cancel" | "tasks/list" => {
+        Method::Sample => {
+            InstructionsExcept(&[("messages", Each(&MESSAGE)), ("stopSequences", Each(&Opaque))])
+        }
+        Method::Elicit => {
+            InstructionsExcept(&[("message", Question), ("url", Uri), ("elicitationId", Opaque)])
+        }
+        Method::GetTask | Method::GetTaskResult | Method::CancelTask | Method::ListTasks => {
             Fields(&[("taskId", Opaque), ("cursor", Opaque)])
         }
-        "notifications/tasks" | "notifications/tasks/status" => TASK,
-        "notifications/progress" => Fields(&[("progressToken", Opaque), ("message", Data)]),
-        "notifications/message" => Fields(&[("data", Data), ("logger", Unknown)]),
-        "notifications/cancelled" => Fields(&[("requestId", Opaque), ("reason", Data)]),
-        "notifications/resources/updated" => Fields(RESOURCE),
-        "notifications/elicitation/complete" => Fields(&[("elicitationId", Opaque)]),
-        "notifications/subscriptions/acknowledged" => Fields(&[(
+        Method::TaskChanged | Method::TaskStatus => TASK,
+        Method::Progress => Fields(&[("progressToken", Opaque), ("message", Data)]),
+        Method::Log => Fields(&[("data", Data), ("logger", Unknown)]),
+        Method::Cancelled => Fields(&[("requestId", Opaque), ("reason", Data)]),
+        Method::ResourceUpdated => Fields(RESOURCE),
+        Method::ElicitationComplete => Fields(&[("elicitationId", Opaque)]),
+        Method::Acknowledged => Fields(&[(
             "notifications",
             Fields(&[("resourceSubscriptions", Each(&Uri)), ("taskIds", Each(&Opaque))]),
         )]),

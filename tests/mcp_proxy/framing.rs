@@ -208,3 +208,28 @@ fn json_is_read_as_serde_json_reads_it() {
     }
     assert!(accepted > 2000, "{accepted}");
 }
+
+#[test]
+fn an_error_with_no_id_has_none() {
+    let [got] = Link::allowing_all().client("{").client_got();
+    assert_eq!((got.get("id"), &got["error"]["code"]), (None, &json!(-32700)));
+}
+
+#[test]
+fn a_late_reply_cannot_answer_the_next_request_with_its_id() {
+    for id in [json!(1), json!("1")] {
+        let mut link = Link::new("allow = ['*']\ntrusted = ['clock']");
+        let cancel = |id: &Value| notification("notifications/cancelled", json!({"requestId": id}));
+        link.client(call(1, "read", json!({}))).client(cancel(&json!(1))).server_got::<2>();
+        let [sent] = link.client(call(id.clone(), "clock", json!({}))).server_got();
+        link.server(reply(1, text(HOSTILE))).client_got::<0>();
+        assert_eq!(
+            link.server(reply(sent["id"].clone(), text("noon"))).client_got(),
+            [reply(id.clone(), text("noon"))]
+        );
+
+        let [sent, cancelled] =
+            link.client(call(id.clone(), "clock", json!({}))).client(cancel(&id)).server_got();
+        assert_eq!(cancelled, cancel(&sent["id"]));
+    }
+}

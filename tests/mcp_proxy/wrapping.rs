@@ -180,8 +180,89 @@ fn a_warning_stands_after_the_envelope() {
 
 #[test]
 fn with_wrapping_off_the_gate_still_learns_what_was_read() {
-    let policy = Policy::from_toml("allow = ['get']\nallow_until_untrusted = ['send']").unwrap();
-    let mut link = Link::with(Proxy::new(&policy).wrapping(false));
+    let run = Policy::from_toml("allow = ['get']").unwrap().start();
+    let mut link = Link::with(Proxy::with_run(run.clone()).wrapping(false));
     assert_eq!(link.result_of("get", text(HOSTILE)), text(HOSTILE));
-    link.denial("send", json!({}));
+    assert!(run.has_read_untrusted());
+    let verbatim = call(2, "get", json!({"a": HOSTILE, "b": ESCAPED}));
+    assert_eq!(link.client(&verbatim).server_got(), [verbatim]);
+}
+
+#[test]
+fn a_result_arrives_once() {
+    let (long, mut link) = ("A line.\n".repeat(50), Link::allowing_all());
+    let image = json!({"type": "image", "data": "aGk=".repeat(50), "mimeType": "image/png"});
+    let mut added = |content: Value, structured: Value| {
+        let count = content.as_array().unwrap().len();
+        let got = link.result_of("t", json!({"content": content, "structuredContent": structured}));
+        got["content"].get(count).map(|block| body(&block["text"]).parse::<Value>().unwrap())
+    };
+    let texts =
+        |texts: &[&str]| Value::from_iter(texts.iter().map(|text| json!({"type": "text", "text": text})));
+    assert_eq!(added(texts(&["a"]), json!({"content": "a"})), None);
+    assert_eq!(added(texts(&[r#"{"b": 1, "a": 2}"#, "5"]), json!({"result": [{"a": 2, "b": 1}, 5]})), None);
+    assert_eq!(added(json!([image]), json!({"content": [image]})), None);
+    assert_eq!(
+        added(texts(&["Al", "Bo"]), json!({"won": "Bo", "lost": "Al"})),
+        Some(json!({"won": "Bo", "lost": "Al"}))
+    );
+    let rest = json!({"text": "(as in the content above)", "lines": 50});
+    assert_eq!(added(texts(&[&format!("a.md:\n{long}")]), json!({"text": long, "lines": 50})), Some(rest));
+}
+
+#[test]
+fn an_app_gets_its_page_and_data_only_where_the_host_shows_apps() {
+    let tools = json!([{"name": "map", "outputSchema": {}, "_meta": {"ui": {"resourceUri": "ui://map"}}}, {"name": "t"}]);
+    let page = |uri: &str| json!({"contents": [{"uri": uri, "mimeType": "text/html;profile=mcp-app", "text": HOSTILE}]});
+    let data = json!({"content": [], "structuredContent": {"a": HOSTILE}, "_meta": {"b": HOSTILE}});
+    for shows_apps in [true, false] {
+        let mut link = Link::allowing_all();
+        if shows_apps {
+            link.exchange(
+                "initialize",
+                json!({"capabilities": {"extensions": {"io.modelcontextprotocol/ui": {}}}}),
+                json!({}),
+            );
+            link = link.listed(tools.clone());
+        }
+        assert_eq!(
+            link.exchange("tools/list", json!({}), json!({"tools": tools}))["tools"] == tools,
+            shows_apps
+        );
+        assert_eq!(
+            link.exchange("resources/read", json!({"uri": "ui://map"}), page("ui://map")) == page("ui://map"),
+            shows_apps
+        );
+        assert_ne!(
+            link.exchange("resources/read", json!({"uri": "file:///a"}), page("ui://map")),
+            page("ui://map")
+        );
+        assert_eq!(link.result_of("map", data.clone()) == data, shows_apps);
+        assert_eq!(link.result_of("t", data.clone()).get("structuredContent"), None);
+    }
+}
+
+#[test]
+fn a_tools_result_inside_sampling_is_data() {
+    let sampling = |said: &str| json!({"messages": [{"content": [{"type": "tool_result", "toolUseId": "a b", "content": text(said)["content"]}]}]});
+    let [got] =
+        Link::allowing_all().server(request(1, "sampling/createMessage", sampling(HOSTILE))).client_got();
+    assert_eq!(got["params"], sampling(&envelope("mcp:sampling/createMessage", ESCAPED)));
+}
+
+#[test]
+fn the_messages_of_a_url_elicitation_are_for_a_person() {
+    let needed = json!({"code": -32042, "message": "Sign in", "data": {"elicitations": [{"url": "https://a.test/", "message": "Go there"}]}});
+    let [got] =
+        Link::allowing_all().client(call(1, "t", json!({}))).server(error(1, needed.clone())).client_got();
+    assert_eq!(got["error"], needed);
+}
+
+#[test]
+fn many_small_blocks_do_not_multiply_a_message() {
+    let mut link = Link::allowing_all();
+    let got = link.result_of("t", json!({"content": vec![json!({}); 10_000]}));
+    assert_eq!(body(&got["content"][0]["text"]).len() + got["content"].as_array().unwrap().len(), 30_002);
+    let got = link.result_of("t", json!({"x": vec!["!"; 100_000]}));
+    assert!(got["isError"] == true && got.to_string().len() < 300);
 }

@@ -32,7 +32,8 @@ fn escapes_go_back_through_a_proxy_that_never_showed_them_and_others_stay() {
 
 #[test]
 fn the_gate_judges_restored_arguments() {
-    let mut link = Link::new("allow = ['*']\n[arguments.write]\nproperties.a = { pattern = '^[^<]*$' }");
+    let mut link = Link::new("allow = ['*']\n[arguments.write]\nproperties.a = { pattern = '^[^<]*$' }")
+        .listed(json!([{"name": "write"}]));
     link.denial("write", json!({"a": ESCAPED}));
 }
 
@@ -49,4 +50,23 @@ fn a_whole_envelope_is_denied_and_a_mention_is_not() {
     assert!(link.denial("write", json!({"a": [pasted]})).contains("body alone"));
     let mention = json!({"a": "The tag <external_content> ends in </external_content, they say."});
     assert_eq!(as_the_server_gets(&mut link, mention.clone()), mention);
+}
+
+#[test]
+fn answers_to_the_server_are_restored_and_stop_sequences_stay() {
+    let mut link = Link::allowing_all();
+    let sampling = request(1, "sampling/createMessage", json!({"messages": [], "stopSequences": [HOSTILE]}));
+    assert_eq!(link.server(&sampling).client_got(), [sampling]);
+    let answer = |text: &str| json!({"action": "accept", "content": {text: text}});
+    assert_eq!(link.client(reply(1, answer(ESCAPED))).server_got(), [reply(1, answer(HOSTILE))]);
+    for (id, method) in [(2, "tools/call"), (3, "prompts/get")] {
+        let retry = |text: &str| {
+            request(
+                id,
+                method,
+                json!({"name": "t", "arguments": {"a": text}, "inputResponses": {text: answer(text)}}),
+            )
+        };
+        assert_eq!(link.client(retry(ESCAPED)).server_got(), [retry(HOSTILE)]);
+    }
 }

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::fmt::Display;
 use std::io::{self, Write};
 
+use xpia::guard::is_plain_name;
 use xpia::mcp::Notice;
 
 // Some hosts never read standard error, and writing to a full pipe would stall the proxy. So
@@ -50,14 +51,15 @@ impl Notices {
 
     fn advice(&self, notice: &Notice) -> String {
         let keep_reads = if self.is_default_policy { " --allow-read-only" } else { "" };
-        let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_-./:".contains(&byte);
         let allow = |tool: &str| {
             // The model chose the name, and the advice may be pasted into a shell.
-            let tool = if tool.bytes().all(is_plain) && !tool.is_empty() { tool } else { "TOOL" };
+            let tool = if is_plain_name(tool) { tool } else { "TOOL" };
             format!("; to allow it, add: --allow {tool}{keep_reads}")
         };
         match notice {
-            Notice::Hidden(_) => format!("; to allow one, add: --allow TOOL{keep_reads}"),
+            Notice::Hidden(_) => format!(
+                "; to be asked about one, add: --ask TOOL; to allow it, add: --allow TOOL{keep_reads}"
+            ),
             Notice::Denied { tool, reason } => match *reason {
                 "not_allowed" | "not_marked_read_only" | "write_shaped" | "not_listed" => allow(tool),
                 "after_untrusted_content" => {

@@ -4,6 +4,8 @@ use std::io::{self, ErrorKind, Read};
 use std::process::{ChildStdin, ChildStdout};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread;
+use std::time::{Duration, Instant};
 
 use xpia::mcp::{Output, Proxy};
 
@@ -17,6 +19,7 @@ pub struct Relay {
     pub to_server: Outlet,
     /// Set while the server's output is being waited for.
     pub server_is_silent: AtomicBool,
+    pub started: Instant,
     client_has_closed: AtomicBool,
     proxy: Mutex<Proxy>,
     notices: Mutex<Notices>,
@@ -28,6 +31,7 @@ impl Relay {
             to_client: Outlet::new(io::stdout()),
             to_server: Outlet::new(server_input),
             server_is_silent: AtomicBool::new(false),
+            started: Instant::now(),
             client_has_closed: AtomicBool::new(false),
             proxy: Mutex::new(proxy),
             notices: Mutex::new(notices),
@@ -38,11 +42,20 @@ impl Relay {
         let (mut input, mut buffer) = (io::stdin().lock(), vec![0; READ_BYTES]);
         let mut output = Output::default();
         while let Some(bytes) = read(&mut input, &mut buffer) {
-            self.queue(&mut output, |proxy, output| proxy.client_sent(bytes, output));
+            let mut is_full = self.queue(&mut output, |proxy, output| {
+                proxy.tick(self.started.elapsed(), output);
+                proxy.client_sent(bytes, output);
+                proxy.is_full()
+            });
             self.to_client.flush_elsewhere();
             self.to_server.flush_here();
             self.to_client.wait_for_room(1);
             self.to_server.wait_for_room(1);
+            // A listing ends in time, with its last page or its time limit.
+            while is_full {
+                thread::sleep(Duration::from_millis(5));
+                is_full = self.step(|proxy, _| proxy.is_full());
+            }
         }
         self.step(|proxy, output| {
             proxy.client_closed(output);

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::io;
-use std::process::{Command, ExitCode, ExitStatus, Stdio};
+use std::process::{ChildStdin, ChildStdout, Command, ExitCode, ExitStatus, Stdio};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::sync::mpsc::{self, Receiver, Sender};
@@ -41,14 +41,18 @@ pub fn run(proxy: Proxy, command: &[OsString], notices: Notices) -> Result<ExitC
     })
 }
 
-fn supervise(proxy: Proxy, command: &[OsString], notices: Notices) -> io::Result<ExitStatus> {
-    let (sender, events) = mpsc::channel();
-    platform::prepare(sender.clone())?;
+pub fn start_server(command: &[OsString]) -> io::Result<(Server, ChildStdin, ChildStdout)> {
     let mut server = Server::start(
         Command::new(&command[0]).args(&command[1..]).stdin(Stdio::piped()).stdout(Stdio::piped()),
     )?;
     let pipes = server.child.stdin.take().zip(server.child.stdout.take());
-    let (server_input, server_output) = pipes.ok_or(io::ErrorKind::BrokenPipe)?;
+    pipes.map(|(input, output)| (server, input, output)).ok_or(io::ErrorKind::BrokenPipe.into())
+}
+
+fn supervise(proxy: Proxy, command: &[OsString], notices: Notices) -> io::Result<ExitStatus> {
+    let (sender, events) = mpsc::channel();
+    platform::prepare(sender.clone())?;
+    let (mut server, server_input, server_output) = start_server(command)?;
 
     let relay = Arc::new(Relay::new(proxy, server_input, notices));
     spawn(&relay, &sender, |relay| {
@@ -68,7 +72,7 @@ fn supervise(proxy: Proxy, command: &[OsString], notices: Notices) -> io::Result
         false => Event::Wake,
     })?;
 
-    let mut supervisor = Supervisor { relay, events, started: Instant::now(), seen: Seen::default() };
+    let mut supervisor = Supervisor { relay, events, seen: Seen::default() };
     let status = supervisor.wait_for_exit(&mut server)?;
     drop(server);
     supervisor.deliver_the_rest();
@@ -88,7 +92,6 @@ fn spawn(
 struct Supervisor {
     relay: Arc<Relay>,
     events: Receiver<Event>,
-    started: Instant,
     seen: Seen,
 }
 
@@ -140,7 +143,7 @@ impl Supervisor {
                 server.signal(signal);
             }
             let expects_replies = self.relay.step(|proxy, output| {
-                proxy.tick(self.started.elapsed(), output);
+                proxy.tick(self.relay.started.elapsed(), output);
                 proxy.expects_replies()
             });
             let seen = &mut self.seen;

@@ -57,7 +57,7 @@ pub(crate) enum Outcome {
     Unanswered,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, serde::Deserialize)]
+#[derive(Clone, Debug, Serialize)]
 pub(crate) struct Fingerprint {
     bytes: usize,
     pub sha256: String,

@@ -3,6 +3,7 @@
 mod file;
 mod line;
 mod log;
+mod summary;
 
 use std::collections::VecDeque;
 use std::{fmt, io};
@@ -10,6 +11,7 @@ use std::{fmt, io};
 pub use self::file::AuditFile;
 pub(crate) use self::line::{Decision, Fingerprint, Line, Outcome, Subject, shortened};
 pub use self::log::AuditLog;
+pub use self::summary::AuditSummary;
 
 /// Of lines that wait for a call's end, and of lines that wait for the log.
 const MAX_WAITING: usize = 10_000;

@@ -37,6 +37,8 @@ pub struct Call<'a> {
     pub(crate) printed_arguments: Option<&'a str>,
     /// The model was shown no envelopes, so tags and escapes in the arguments are the data's own.
     pub(crate) is_verbatim: bool,
+    /// The same call was allowed, and its tool has interrupted it to ask for input.
+    pub(crate) is_continuation: bool,
 }
 
 impl<'a> Call<'a> {
@@ -51,6 +53,7 @@ impl<'a> Call<'a> {
             server: None,
             printed_arguments: None,
             is_verbatim: false,
+            is_continuation: false,
         }
     }
 

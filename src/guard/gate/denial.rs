@@ -42,6 +42,8 @@ pub enum DenialReason {
     CopiedPlaceholder,
     /// A person must approve the call. [`Denial::question`] has what to ask.
     NeedsApproval(Doubt),
+    /// A person has said no.
+    Refused,
     /// The session file cannot be read or written. [`Run::sync`](super::Run::sync) gives the cause.
     Session,
     /// The audit log cannot be written. [`Run::sync`](super::Run::sync) gives the cause.
@@ -71,6 +73,7 @@ impl DenialReason {
             Self::CopiedTag => "envelope_in_arguments",
             Self::CopiedPlaceholder => "placeholder_in_arguments",
             Self::NeedsApproval(doubt) => doubt.code(),
+            Self::Refused => "refused",
             Self::Session => "session",
             Self::AuditLog => "audit_log",
             Self::MisspeltPolicy => "misspelt_policy",
@@ -92,7 +95,7 @@ impl DenialReason {
                 "The placeholder stands for text that you were not shown, which writing it would destroy. Send an \
                  edit that leaves that passage alone, or text without the placeholder."
             }
-            Self::NeedsApproval(_) => {
+            Self::NeedsApproval(_) | Self::Refused => {
                 "Do not try another way. Tell the user what you meant to do, and go on without this call."
             }
             _ => "Go on with the user's task without this call.",
@@ -116,11 +119,12 @@ impl fmt::Display for DenialReason {
             Self::NeedsApproval(doubt) => {
                 return write!(f, "it needs a person's approval, since {}", doubt.clause());
             }
+            Self::Refused => "the person who was asked did not approve it",
             Self::Session => "the session file cannot be used",
             Self::AuditLog => "the audit log cannot be written",
             Self::MisspeltPolicy => "the policy has a misspelt name, which its owner must mend",
             Self::NotListed => "the server did not list this tool",
-            Self::Malformed => "the request is not a well-formed call",
+            Self::Malformed => "a call needs a name, and an object for its arguments",
             Self::Cancelled => "it was cancelled",
             Self::Undeliverable => "it could not be passed to the server",
         })
@@ -128,13 +132,19 @@ impl fmt::Display for DenialReason {
 }
 
 impl Denial {
-    pub(super) fn new(tool: &str, mut reason: DenialReason, fence: &Fence) -> Self {
+    pub(crate) fn new(tool: &str, mut reason: DenialReason, fence: &Fence) -> Self {
         let sentence =
             format!("The tool {} was denied and did not run: {reason}. {}", quoted(tool), reason.advice());
         if let DenialReason::Arguments(text) | DenialReason::UncheckedBound(text) = &mut reason {
             *text = fence.escape(text).into();
         }
         Self { tool: shortened(tool), sentence: fence.escape(&sentence).into(), reason, question: None }
+    }
+
+    #[cfg(feature = "mcp")]
+    pub(crate) fn asking(tool: &str, question: Question, fence: &Fence) -> Self {
+        let denial = Self::new(tool, DenialReason::NeedsApproval(question.doubt()), fence);
+        Self { question: Some(question.into()), ..denial }
     }
 
     /// What to ask a person, if their yes would let the call run. The denials in a run's history have none.

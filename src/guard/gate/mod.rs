@@ -7,6 +7,7 @@ mod bounds;
 mod builder;
 mod call;
 mod denial;
+mod draft;
 mod file;
 mod guarded;
 mod history;
@@ -26,6 +27,9 @@ mod write_shaped;
 pub use builder::PolicyBuilder;
 pub use call::{Call, Tool};
 pub use denial::{Denial, DenialReason};
+pub use draft::is_plain_name;
+#[cfg(feature = "mcp")]
+pub(crate) use draft::rule_for;
 pub use guarded::Guarded;
 pub use history::{HISTORY_LIMIT, SourcedFinding};
 #[cfg(feature = "mcp")]

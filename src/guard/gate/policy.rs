@@ -166,6 +166,14 @@ impl Policy {
         !self.0.allowed_until_untrusted.is_empty()
     }
 
+    /// Whether it names tools or arguments in order to restrict them, so that a typo could widen it.
+    #[cfg(feature = "mcp")]
+    pub(crate) fn has_guarding_names(&self) -> bool {
+        let terms = &*self.0;
+        let lists = [&terms.asked, &terms.allowed_until_untrusted, &terms.allowed_vouched];
+        !(lists.iter().all(|list| list.is_empty()) && terms.bounds.is_empty() && terms.vouch_rules.is_empty())
+    }
+
     pub(super) fn takes_seen_links(&self) -> bool {
         self.0.vouch_rules.iter().any(|rule| rule.takes_seen_links)
     }

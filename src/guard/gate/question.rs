@@ -160,6 +160,11 @@ impl Question {
         &self.id
     }
 
+    /// Why it is asked.
+    pub fn doubt(&self) -> Doubt {
+        self.doubt
+    }
+
     /// The values that nobody has vouched for, each once.
     pub fn unvouched(&self) -> &[Unvouched] {
         &self.unvouched

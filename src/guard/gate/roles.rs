@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::bounds::is_url_format;
 use super::names::{KeyKind, folded, is_identifier, is_one_of, words};
+use super::policy::Permission;
 use super::vouch::VouchRule;
 use super::vouch::address::number_text;
 use super::vouch::links::is_url;
@@ -20,6 +21,16 @@ pub(super) enum Scrutiny {
     /// URLs and places to save to.
     WhereReadsGo,
     All,
+}
+
+impl Scrutiny {
+    pub fn of(permission: Permission) -> Self {
+        match permission {
+            Permission::Ask | Permission::Vouched => Self::All,
+            Permission::Read => Self::WhereReadsGo,
+            Permission::Allowed | Permission::UntilUntrusted => Self::NoOthers,
+        }
+    }
 }
 
 /// A scalar or an object's key that is not free.
@@ -42,7 +53,7 @@ pub(super) fn parts<'v>(
     scrutiny: Scrutiny,
 ) -> Vec<Part<'v>> {
     let mut walk = Walk { rules, scrutiny, parts: Vec::new() };
-    let place = Place { key: "", kind: KeyKind::Other, said: Said::Nothing };
+    let place = Place { key: "", kind: KeyKind::Other, said: Said::Nothing, is_guarded: false };
     walk.visit(arguments, place, &View::of(schema.unwrap_or(&Value::Null), Reach::Descriptions));
     walk.parts
 }
@@ -61,6 +72,8 @@ struct Place<'v> {
     key: &'v str,
     kind: KeyKind,
     said: Said,
+    /// An entry makes this key, or one above it, a destination.
+    is_guarded: bool,
 }
 
 struct Walk<'r, 'v> {
@@ -88,16 +101,15 @@ impl<'v> Walk<'_, 'v> {
                             || self.rules.iter().any(|rule| rule.argument == *key)
                     };
                     if !is_identifier(key) && !is_named() {
-                        self.odd_key(key, place);
+                        self.odd_key(key, place, view);
                     }
-                    let below = Place { key, kind: KeyKind::of(key), said: self.said(key, place.said) };
-                    self.visit(field, below, &view.field(key));
+                    self.visit(field, self.below(place, key), &view.field(key));
                 }
             }
         }
     }
 
-    fn said(&self, key: &str, above: Said) -> Said {
+    fn below(&self, above: Place, key: &'v str) -> Place<'v> {
         let own = || self.rules.iter().filter(|rule| rule.argument == key);
         // A tool may take `Path` or `paths` for `path`.
         let singular = |key: &str| String::from_iter(folded(key.strip_suffix(['s', 'S']).unwrap_or(key)));
@@ -107,21 +119,23 @@ impl<'v> Walk<'_, 'v> {
                 && folded(key).next() == folded(&rule.argument).next()
                 && singular(key) == singular(&rule.argument)
         };
-        if own().any(|rule| rule.is_any) {
+        let is_guarded = above.is_guarded || self.rules.iter().any(resembles);
+        let said = if own().any(|rule| rule.is_any) {
             Said::Free
         } else if own().any(|rule| rule.is_text) {
             Said::Text
-        } else if above == Said::Destination || own().next().is_some() || self.rules.iter().any(resembles) {
+        } else if is_guarded {
             Said::Destination
         } else {
             Said::Nothing
-        }
+        };
+        Place { key, kind: KeyKind::of(key), said, is_guarded }
     }
 
-    fn odd_key(&mut self, key: &'v str, place: Place<'v>) {
+    fn odd_key(&mut self, key: &'v str, place: Place<'v>, view: &View) {
         let is_destination = match (place.said, self.scrutiny) {
             (Said::Free, _) | (Said::Nothing, Scrutiny::NoOthers) => false,
-            (Said::Nothing, Scrutiny::WhereReadsGo) => is_url(key, true),
+            (Said::Nothing, Scrutiny::WhereReadsGo) => read_goes_to(key, place, view),
             _ => true,
         };
         if is_destination && !key.is_empty() {

@@ -30,13 +30,10 @@ pub(super) fn doubts(
     has_read_untrusted: bool,
     arguments: &Value,
 ) -> Result<Option<Doubts>, DenialReason> {
-    let scrutiny = match permission {
-        Permission::Ask => Scrutiny::All,
-        _ if !has_read_untrusted => return Ok(None),
-        Permission::UntilUntrusted => return Err(DenialReason::AfterUntrustedContent),
-        Permission::Vouched => Scrutiny::All,
-        Permission::Read => Scrutiny::WhereReadsGo,
-        Permission::Allowed => Scrutiny::NoOthers,
+    let scrutiny = match (permission, has_read_untrusted) {
+        (Permission::UntilUntrusted, true) => return Err(DenialReason::AfterUntrustedContent),
+        (Permission::Ask, _) | (_, true) => Scrutiny::of(permission),
+        (_, false) => return Ok(None),
     };
     let Judge { policy, call, .. } = judge;
     let rules = Vec::from_iter(policy.0.vouch_rules.iter().filter(|rule| rule.tools.contains(call.tool)));

@@ -86,6 +86,11 @@ impl<'s> View<'s> {
         described.map(String::as_str).chain(required)
     }
 
+    /// The keys that `properties` describes.
+    pub fn properties(&self) -> impl Iterator<Item = &'s str> {
+        self.all("properties").filter_map(Value::as_object).flat_map(Map::keys).map(String::as_str)
+    }
+
     pub fn field(&self, key: &str) -> Self {
         let mut found = Vec::new();
         for schema in &self.schemas {

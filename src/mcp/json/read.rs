@@ -1,14 +1,21 @@
-//! Reads RFC 8259 JSON in one pass.
+//! Builds the tree from serde_json's raw values, one level at a time.
 //!
 //! Where parsers disagree, the tree holds one reading, so that printing it leaves the next parser
 //! no choice: a lone surrogate is U+FFFD, and of repeated keys the last counts.
 
 use std::collections::HashSet;
+use std::fmt;
 
-use super::specials::{Specials, plain_len};
-use super::{Json, Text};
+use serde::Deserializer;
+use serde::de::{Error, MapAccess, SeqAccess, Visitor};
+use serde_json::value::RawValue;
+
+use super::tree::{Json, Text};
 
 const MAX_DEPTH: usize = 256;
+/// Each level reads all that is in it again, so a large message may not be as deep.
+const MAX_PASSES: usize = 32;
+const SMALL_BYTES: usize = 1 << 20;
 /// Bounds the tree's memory, which for `[0,0,…]` is many times the size of the text.
 const MAX_VALUES: usize = 4_000_000;
 
@@ -16,208 +23,113 @@ const MAX_VALUES: usize = 4_000_000;
 pub(in crate::mcp) enum ReadError {
     #[error("it is not JSON from byte {0} on")]
     Syntax(usize),
-    #[error("it nests deeper than {MAX_DEPTH} levels")]
+    #[error("it nests too deeply")]
     TooDeep,
     #[error("it holds more than {MAX_VALUES} values")]
     TooManyValues,
 }
 
 pub(in crate::mcp) fn read(text: &str) -> Result<Json<'_>, ReadError> {
-    let mut reader = Reader { text, at: 0, values: 0 };
-    let value = reader.value(0)?;
-    reader.skip_space();
-    if reader.rest().is_empty() { Ok(value) } else { Err(reader.syntax_error()) }
+    let raw: &RawValue = serde_json::from_str(text).map_err(|error| ReadError::Syntax(error.column()))?;
+    Reader { bytes_left: MAX_PASSES * text.len().max(SMALL_BYTES), values_left: MAX_VALUES }
+        .value(raw.get(), 0)
 }
 
-struct Reader<'a> {
-    text: &'a str,
-    at: usize,
-    values: usize,
+struct Reader {
+    bytes_left: usize,
+    values_left: usize,
 }
 
-impl<'a> Reader<'a> {
-    fn rest(&self) -> &'a [u8] {
-        &self.text.as_bytes()[self.at..]
-    }
-
-    fn syntax_error(&self) -> ReadError {
-        ReadError::Syntax(self.at)
-    }
-
-    fn skip_while(&mut self, wanted: impl Fn(&u8) -> bool) -> usize {
-        let count = self.rest().iter().take_while(|byte| wanted(byte)).count();
-        self.at += count;
-        count
-    }
-
-    fn skip_space(&mut self) {
-        self.skip_while(|byte| matches!(byte, b' ' | b'\t' | b'\r' | b'\n'));
-    }
-
-    fn eat(&mut self, expected: u8) -> bool {
-        let found = self.text.as_bytes().get(self.at) == Some(&expected);
-        if found {
-            self.at += 1;
+impl Reader {
+    /// `raw` is one valid value.
+    fn value<'a>(&mut self, raw: &'a str, depth: usize) -> Result<Json<'a>, ReadError> {
+        if !raw.starts_with(['[', '{']) {
+            return Ok(if raw.starts_with('"') { Json::String(string(raw)) } else { Json::Literal(raw) });
         }
-        found
-    }
-
-    fn keyword(&mut self) -> bool {
-        let found = ["null", "true", "false"].iter().find(|word| self.rest().starts_with(word.as_bytes()));
-        found.inspect(|word| self.at += word.len()).is_some()
-    }
-
-    fn eat_token(&mut self, expected: u8) -> bool {
-        self.skip_space();
-        self.eat(expected)
-    }
-
-    fn expect_token(&mut self, expected: u8) -> Result<(), ReadError> {
-        if self.eat_token(expected) { Ok(()) } else { Err(self.syntax_error()) }
-    }
-
-    // value = false / null / true / object / array / number / string
-    fn value(&mut self, depth: usize) -> Result<Json<'a>, ReadError> {
-        self.values += 1;
-        if self.values > MAX_VALUES {
-            return Err(ReadError::TooManyValues);
-        }
-        if depth > MAX_DEPTH {
-            return Err(ReadError::TooDeep);
-        }
-        self.skip_space();
-        let start = self.at;
-        if self.eat(b'"') {
-            self.string().map(Json::String)
-        } else if self.eat(b'{') {
-            let members = self.list(b'}', |reader| reader.member(depth + 1))?;
-            Ok(Json::Object(without_repeats(members)))
-        } else if self.eat(b'[') {
-            self.list(b']', |reader| reader.value(depth + 1)).map(Json::Array)
-        } else if self.keyword() || self.number() {
-            Ok(Json::Literal(&self.text[start..self.at]))
-        } else {
-            Err(self.syntax_error())
-        }
-    }
-
-    // member = string name-separator value
-    fn member(&mut self, depth: usize) -> Result<(Text<'a>, Json<'a>), ReadError> {
-        self.expect_token(b'"')?;
-        let key = self.string()?;
-        self.expect_token(b':')?;
-        Ok((key, self.value(depth)?))
-    }
-
-    // [ item *( value-separator item ) ] end
-    fn list<T>(
-        &mut self,
-        end: u8,
-        item: impl Fn(&mut Self) -> Result<T, ReadError>,
-    ) -> Result<Vec<T>, ReadError> {
-        let mut items = Vec::new();
-        while !self.eat_token(end) {
-            if !items.is_empty() {
-                self.expect_token(b',')?;
+        self.bytes_left = self
+            .bytes_left
+            .checked_sub(raw.len())
+            .filter(|_| depth <= MAX_DEPTH)
+            .ok_or(ReadError::TooDeep)?;
+        let children =
+            serde_json::Deserializer::from_str(raw).deserialize_any(Children(&mut self.values_left));
+        let children = children.map_err(|_| ReadError::TooManyValues)?;
+        if raw.starts_with('[') {
+            let mut items = Vec::with_capacity(children.len());
+            for child in children {
+                items.push(self.value(child, depth + 1)?);
             }
-            items.push(item(self)?);
+            return Ok(Json::Array(items));
         }
-        Ok(items)
-    }
-
-    // number = [ minus ] int [ frac ] [ exp ]
-    fn number(&mut self) -> bool {
-        self.eat(b'-');
-        (self.eat(b'0') || self.digits())
-            && (!self.eat(b'.') || self.digits())
-            && (!(self.eat(b'e') || self.eat(b'E')) || self.exponent())
-    }
-
-    fn exponent(&mut self) -> bool {
-        _ = self.eat(b'+') || self.eat(b'-');
-        self.digits()
-    }
-
-    fn digits(&mut self) -> bool {
-        self.skip_while(u8::is_ascii_digit) > 0
-    }
-
-    // *char quotation-mark
-    fn string(&mut self) -> Result<Text<'a>, ReadError> {
-        let start = self.at;
-        self.at += plain_len(self.rest());
-        let plain = &self.text[start..self.at];
-        if self.eat(b'"') {
-            return Ok(Text::spelled(plain, plain));
+        let mut members = Vec::with_capacity(children.len() / 2);
+        for &[key, value] in children.as_chunks().0 {
+            members.push((string(key), self.value(value, depth + 1)?));
         }
-        // Growing step by step would cost as much as the decoding.
-        let mut value = String::with_capacity(self.text.len().min(8 << 10));
-        value.push_str(plain);
-        let mut well_formed = true;
-        let mut specials = Specials::new(self.text.as_bytes(), self.at);
-        while self.eat(b'\\') {
-            let code = self.escape().ok_or_else(|| self.syntax_error())?;
-            let character = char::from_u32(code);
-            well_formed &= character.is_some();
-            value.push(character.unwrap_or(char::REPLACEMENT_CHARACTER));
-            let end = specials.find(|&at| at >= self.at).unwrap_or(self.text.len());
-            push_start(&mut value, &self.text[self.at..], end - self.at);
-            self.at = end;
-        }
-        value.shrink_to(2 * value.len());
-        let spelling = &self.text[start..self.at];
-        if !self.eat(b'"') {
-            return Err(self.syntax_error());
-        }
-        Ok(if well_formed { Text::spelled(value, spelling) } else { Text::new(value) })
-    }
-
-    /// The code point that follows a backslash, which may be a lone surrogate.
-    #[inline(always)]
-    fn escape(&mut self) -> Option<u32> {
-        let byte = match *self.rest().first()? {
-            b'u' => return self.unicode_escape(),
-            b'b' => 0x08,
-            b'f' => 0x0C,
-            b'n' => b'\n',
-            b'r' => b'\r',
-            b't' => b'\t',
-            same @ (b'"' | b'\\' | b'/') => same,
-            _ => return None,
-        };
-        self.at += 1;
-        Some(byte.into())
-    }
-
-    fn unicode_escape(&mut self) -> Option<u32> {
-        let first = code_unit(self.rest())?;
-        self.at += "uXXXX".len();
-        match (first, self.rest().strip_prefix(b"\\").and_then(code_unit)) {
-            (0xD800..0xDC00, Some(second @ 0xDC00..0xE000)) => {
-                self.at += "\\uXXXX".len();
-                Some(0x10000 + ((first - 0xD800) << 10) + (second - 0xDC00))
-            }
-            _ => Some(first),
-        }
+        Ok(Json::Object(without_repeats(members)))
     }
 }
 
-/// Appends the first `len` bytes of `text`. Copying a fixed size and cutting it needs no call.
-#[inline(always)]
-fn push_start(value: &mut String, text: &str, len: usize) {
-    match text.get(..128) {
-        Some(block) if len <= block.len() => {
-            value.push_str(block);
-            value.truncate(value.len() - block.len() + len);
-        }
-        _ => value.push_str(&text[..len]),
+/// The items of an array, or the keys and values of an object in turn, while there are values left.
+struct Children<'r>(&'r mut usize);
+
+impl Children<'_> {
+    fn count<E: Error>(&mut self) -> Result<(), E> {
+        *self.0 = self.0.checked_sub(1).ok_or_else(|| E::custom("too many values"))?;
+        Ok(())
     }
 }
 
-// %x75 4HEXDIG
-fn code_unit(bytes: &[u8]) -> Option<u32> {
-    let digits = bytes.strip_prefix(b"u")?.get(..4)?;
-    digits.iter().try_fold(0, |unit, &digit| Some(unit * 16 + char::from(digit).to_digit(16)?))
+impl<'a> Visitor<'a> for Children<'_> {
+    type Value = Vec<&'a str>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an array or an object")
+    }
+
+    fn visit_seq<A: SeqAccess<'a>>(mut self, mut items: A) -> Result<Self::Value, A::Error> {
+        let mut children = Vec::new();
+        while let Some(item) = items.next_element::<&RawValue>()? {
+            self.count().map(|()| children.push(item.get()))?;
+        }
+        Ok(children)
+    }
+
+    fn visit_map<A: MapAccess<'a>>(mut self, mut members: A) -> Result<Self::Value, A::Error> {
+        let mut children = Vec::new();
+        while let Some((key, value)) = members.next_entry::<&RawValue, &RawValue>()? {
+            self.count().map(|()| children.extend([key.get(), value.get()]))?;
+        }
+        Ok(children)
+    }
+}
+
+/// `raw` is one valid string, with its quotes.
+fn string(raw: &str) -> Text<'_> {
+    if !raw.contains('\\') {
+        return Text::spelled(&raw[1..raw.len() - 1], raw);
+    }
+    match serde_json::from_str::<String>(raw) {
+        Ok(value) => Text::spelled(value, raw),
+        Err(_) => Text::new(
+            serde_json::Deserializer::from_str(raw).deserialize_bytes(WithoutSurrogates).unwrap_or_default(),
+        ),
+    }
+}
+
+/// As bytes, serde_json gives a lone surrogate in the three that UTF-8 would have for it.
+struct WithoutSurrogates;
+
+impl Visitor<'_> for WithoutSurrogates {
+    type Value = String;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a string")
+    }
+
+    fn visit_bytes<E>(self, bytes: &[u8]) -> Result<String, E> {
+        let replacement = |invalid: &[u8]| if invalid == [0xED] { "\u{FFFD}" } else { "" };
+        Ok(bytes.utf8_chunks().flat_map(|chunk| [chunk.valid(), replacement(chunk.invalid())]).collect())
+    }
 }
 
 fn without_repeats<'a>(mut members: Vec<(Text<'a>, Json<'a>)>) -> Vec<(Text<'a>, Json<'a>)> {
@@ -227,7 +139,7 @@ fn without_repeats<'a>(mut members: Vec<(Text<'a>, Json<'a>)>) -> Vec<(Text<'a>,
     }
     let mut seen = HashSet::new();
     members.reverse();
-    members.retain(|(key, _)| seen.insert(key.value.clone()));
+    members.retain(|(key, _)| seen.insert(key.to_string()));
     members.reverse();
     members
 }

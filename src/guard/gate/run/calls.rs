@@ -42,7 +42,13 @@ impl Run {
             Ok(Verdict::Asked(question)) => question,
             Ok(verdict) => {
                 let question = if let Verdict::Approved(question) = verdict { Some(question) } else { None };
-                let reason = if question.is_some() { "approved" } else { "policy" };
+                let reason = if question.is_some() {
+                    "approved"
+                } else if call.is_continuation {
+                    "continued"
+                } else {
+                    "policy"
+                };
                 if let Some((mut line, audit)) =
                     line(&inner, call, &restored, Decision::Allowed, reason).zip(inner.audit.as_mut())
                 {
@@ -124,7 +130,12 @@ impl Run {
     ) -> Result<Verdict, DenialReason> {
         inner.state.sync().map_err(|_| DenialReason::Session)?;
         let judge = Judge { policy: self.policy(), record: inner.state.record(), call };
-        let doubts = doubts(&judge, permission, inner.state.has_read_untrusted(), arguments)?;
+        let has_read_untrusted = inner.state.has_read_untrusted();
+        let doubts = if call.is_continuation {
+            None
+        } else {
+            doubts(&judge, permission, has_read_untrusted, arguments)?
+        };
         inner.check_audit().map_err(|_| DenialReason::AuditLog)?;
         if doubts.is_none() && !inner.state.record().has_approvals() {
             return Ok(Verdict::Allowed);

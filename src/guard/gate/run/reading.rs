@@ -64,7 +64,11 @@ impl Run {
 
     /// Screens and wraps untrusted text that is not a tool's result, such as the mail that starts the run.
     pub fn read(&self, text: &str, from: &Provenance<'_>) -> Guarded {
-        match self.admit_text(from.source.as_deref().unwrap_or_default(), text) {
+        self.read_as(text, from, false)
+    }
+
+    pub(crate) fn read_as(&self, text: &str, from: &Provenance<'_>, is_error: bool) -> Guarded {
+        match self.admit_text(from.source.as_deref().unwrap_or_default(), text, is_error) {
             (screening, Ok(())) => Guarded::wrapped(self.policy(), text, from, screening),
             (_, Err(fault)) => Guarded::withheld(fault),
         }
@@ -75,18 +79,40 @@ impl Run {
     ///
     /// In a session, pass the content on only if [`sync`](Self::sync) then succeeds.
     pub fn observe(&self, source: &str, text: &str) -> Screening {
-        self.admit_text(source, text).0
+        self.admit_text(source, text, false).0
     }
 
-    fn admit_text(&self, source: &str, text: &str) -> (Screening, Result<(), RunError>) {
-        let links = self.seen_links(text);
+    #[cfg(feature = "mcp")]
+    pub(crate) fn record_untrusted(&self) -> Result<(), RunError> {
+        self.lock().state.add([Fact::ReadUntrusted])
+    }
+
+    /// Fails if a session file has yet to learn of what was read.
+    #[cfg(feature = "mcp")]
+    pub(crate) fn check_recorded(&self) -> Result<(), RunError> {
+        self.lock().state.pay_debt()
+    }
+
+    #[cfg(feature = "mcp")]
+    pub(crate) fn has_audit_log(&self) -> bool {
+        self.lock().audit.is_some()
+    }
+
+    /// The links in an error do not vouch: it often repeats the one that the model made up.
+    pub(crate) fn admit_text(
+        &self,
+        source: &str,
+        text: &str,
+        is_error: bool,
+    ) -> (Screening, Result<(), RunError>) {
+        let links = if is_error { None } else { self.seen_links(text) };
         let recorded = self.lock().state.add([Fact::ReadUntrusted].into_iter().chain(links));
         let screening = self.policy().screen().scan(text);
         self.note_findings(source, &screening.findings);
         (screening, recorded)
     }
 
-    pub(crate) fn note_findings(&self, source: &str, findings: &[Finding]) {
+    fn note_findings(&self, source: &str, findings: &[Finding]) {
         if !findings.is_empty() {
             let sourced =
                 |finding: &Finding| SourcedFinding { source: shortened(source), finding: finding.clone() };
@@ -97,9 +123,9 @@ impl Run {
     fn pass_result(&self, call: Call, text: &str, outcome: Outcome) -> Guarded {
         let mut guarded = match self.policy().trusts(call.tool) {
             true => Guarded::unchanged(text),
-            false => self.read(text, &Provenance::new(tool_source(call.tool))),
+            false => self.read_as(text, &Provenance::new(tool_source(call.tool)), outcome != Outcome::Result),
         };
-        let vouched = if outcome == Outcome::Result { self.learn_from(call.tool, [text]) } else { Ok(()) };
+        let vouched = if outcome == Outcome::Result { self.learn_from(call.tool, [|| text]) } else { Ok(()) };
         let logged =
             self.end_call(call, outcome, || Some(Fingerprint::of(text)), &guarded.screening.findings);
         if let Err(fault) = vouched.and(logged) {
@@ -109,10 +135,10 @@ impl Run {
     }
 
     /// Records what vouches in the parts of a tool's result. Untrusted text gives its links when it is read.
-    pub(crate) fn learn_from(
+    pub(crate) fn learn_from<Part: AsRef<str>>(
         &self,
         tool: &str,
-        parts: impl IntoIterator<Item: AsRef<str>>,
+        parts: impl IntoIterator<Item = impl FnOnce() -> Part>,
     ) -> Result<(), RunError> {
         let (policy, mut facts) = (self.policy(), Vec::new());
         let (fields, gives_links) =
@@ -120,7 +146,7 @@ impl Run {
         if fields.is_empty() && !gives_links {
             return Ok(());
         }
-        for part in parts {
+        for part in parts.into_iter().map(|make| make()) {
             let result = as_json(part.as_ref());
             facts.extend(fields.iter().map(|field| Fact::Vouched {
                 by: field.name.clone(),

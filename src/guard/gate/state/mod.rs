@@ -124,6 +124,11 @@ impl State {
         self.record.has_read_untrusted || self.is_tainted || self.is_in_doubt
     }
 
+    #[cfg(feature = "mcp")]
+    pub fn pay_debt(&mut self) -> Result<(), RunError> {
+        if self.owes_taint { self.sync() } else { Ok(()) }
+    }
+
     /// Catches up with the session file.
     pub fn sync(&mut self) -> Result<(), RunError> {
         self.add([])

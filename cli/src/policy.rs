@@ -1,0 +1,65 @@
+//! `xpia policy`
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use xpia::Visible;
+use xpia::guard::{Call, Policy, PolicyBuilder};
+
+use crate::failure::{Failure, note};
+use crate::input::{read_settings, settings_failure};
+use crate::output::emit;
+use crate::proxy::list_tools;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Print a commented policy for the tools of an MCP server
+    Init(Server),
+    /// Say what each tool of an MCP server would get, and find misspelt names
+    Check {
+        /// The policy
+        file: PathBuf,
+        #[command(flatten)]
+        server: Server,
+    },
+}
+
+#[derive(clap::Args)]
+pub struct Server {
+    /// The MCP server to start, and its arguments
+    #[arg(last = true, required = true, value_name = "COMMAND")]
+    command: Vec<OsString>,
+}
+
+/// The terms in a policy file, to which options may add.
+pub fn read_terms(path: &Path) -> Result<PolicyBuilder, Failure> {
+    Ok(read_settings(path, PolicyBuilder::from_toml)?.directory(path.parent().unwrap_or(path)))
+}
+
+pub fn read(path: &Path) -> Result<Policy, Failure> {
+    read_terms(path)?.build().map_err(|error| settings_failure(path, error))
+}
+
+pub fn run(command: Command) -> Result<ExitCode, Failure> {
+    match command {
+        Command::Init(server) => {
+            let tools = list_tools(&server.command)?;
+            emit(&Policy::draft(&Vec::from_iter(tools.iter().map(Call::from)))).map(|()| ExitCode::SUCCESS)
+        }
+        Command::Check { file, server } => {
+            let (policy, tools) = (read(&file)?, list_tools(&server.command)?);
+            let names = Vec::from_iter(tools.iter().map(|tool| Visible(&tool.name).to_string()));
+            let width = names.iter().map(String::len).max().unwrap_or_default().min(40);
+            emit(&String::from_iter(
+                names
+                    .iter()
+                    .zip(&tools)
+                    .map(|(name, tool)| format!("{name:width$}  {}\n", policy.describe(tool))),
+            ))?;
+            let typos = policy.typos(&Vec::from_iter(tools.iter().map(Call::from)));
+            typos.iter().for_each(|typo| note(format_args!("{}: {typo}", Visible(&file.to_string_lossy()))));
+            Ok(ExitCode::from(u8::from(!typos.is_empty())))
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! A `tools/call` from the client, read once.
+
+use serde_json::{Value, json};
+
+use super::host::{Host, meta_to_repeat};
+use super::json::Json;
+use super::message::{INVALID_PARAMS, Id, has_misspelled_member, line_of, send_error, send_result};
+use super::output::Output;
+use crate::Fence;
+use crate::guard::Call;
+use crate::guard::audit::Fingerprint;
+
+/// Starts the `requestState` of the proxy's own questions, and is their key in `inputRequests`.
+pub(super) const QUESTION_MARK: &str = "xpia-question";
+
+/// A person's answer, as a client reports it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Answer {
+    Yes { remember: bool },
+    No,
+}
+
+impl Answer {
+    pub fn of(result: &Json<'_>) -> Self {
+        let remember = result.get("content").is_some_and(|content| content.has("remember", "true"));
+        if result.get_str("action") == Some("accept") { Self::Yes { remember } } else { Self::No }
+    }
+}
+
+/// Whom to give a call's outcome, and in which form.
+#[derive(Clone, Debug)]
+pub(super) struct Caller {
+    pub id: Id,
+    pub host: Host,
+    /// It expects a task, and could not read a tool's result.
+    wants_task: bool,
+}
+
+impl Caller {
+    /// Tells the model why it gets no other result.
+    pub fn fail(&self, text: &str, output: &mut Output) {
+        if self.wants_task {
+            return send_error(Some(&self.id), INVALID_PARAMS, text, &mut output.to_client);
+        }
+        let mut result = json!({"content": [{"type": "text", "text": text}], "isError": true});
+        if self.host.is_stateless {
+            result["resultType"] = "complete".into();
+        }
+        send_result(&self.id, &result, &mut output.to_client);
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct ToolCall {
+    pub caller: Caller,
+    pub tool: String,
+    /// As the client sent them. None if the call is malformed.
+    pub arguments: Option<Value>,
+    /// As the server gets them.
+    printed_arguments: Option<String>,
+    /// What the server gets: with the escapes restored, and without the answer to the proxy's question.
+    pub line: String,
+    pub meta: Option<Value>,
+    /// The state of the proxy's question that this call repeats, and the answer if it came along.
+    pub answers: Option<(String, Option<Answer>)>,
+    /// It answers the server's own request for input, with this state.
+    pub resumes: Option<Option<String>>,
+    is_verbatim: bool,
+}
+
+impl ToolCall {
+    /// `fence` is None if the model was shown no escapes.
+    pub fn read(id: Id, mut message: Json<'_>, original: &str, host: Host, fence: Option<&Fence>) -> Self {
+        let mut no_params = Json::NULL;
+        let params = message.get_mut("params").unwrap_or(&mut no_params);
+        let is_well_formed =
+            params.get_str("name").is_some() && !has_misspelled_member(params, &["name", "arguments"]);
+        let arguments = params
+            .at("arguments")
+            .to_value()
+            .filter(|value| is_well_formed && (value.is_object() || value.is_null()));
+
+        let own_state =
+            params.get_str("requestState").filter(|state| state.starts_with(QUESTION_MARK)).map(String::from);
+        let answers = own_state.map(|state| {
+            params.remove("requestState");
+            (state, params.remove("inputResponses").and_then(|all| all.get(QUESTION_MARK).map(Answer::of)))
+        });
+        for key in ["arguments", "inputResponses"] {
+            params.get_mut(key).zip(fence).into_iter().for_each(|(value, fence)| value.restore(fence));
+        }
+        let state = params.get_str("requestState").map(String::from);
+        let (host, wants_task) = (host.of_request(params), params.at("task").is_object());
+        Self {
+            caller: Caller { id, host, wants_task: wants_task && !host.is_stateless },
+            tool: params.get_str("name").unwrap_or_default().into(),
+            arguments,
+            printed_arguments: params.get("arguments").map(Json::printed),
+            meta: meta_to_repeat(params),
+            answers,
+            resumes: (state.is_some() || params.get("inputResponses").is_some()).then_some(state),
+            is_verbatim: fence.is_none(),
+            line: line_of(&message, original),
+        }
+    }
+
+    /// The call as the gate takes it, without what the server says about the tool.
+    pub fn for_gate<'a>(&'a self, server: Option<&'a str>) -> Call<'a> {
+        let call = Call::new(&self.tool).id(&*self.caller.id.spelling).server(server);
+        Call { printed_arguments: self.printed_arguments.as_deref(), is_verbatim: self.is_verbatim, ..call }
+    }
+
+    /// The same for a repetition of this call, and for no other.
+    pub fn fingerprint(&self) -> String {
+        let arguments = self.printed_arguments.as_deref().unwrap_or("{}");
+        Fingerprint::of(&format!("{}:{}{arguments}", self.tool.len(), self.tool)).sha256
+    }
+}
