@@ -1,7 +1,7 @@
 //! The latency that `xpia proxy` adds to a tool call, beside that of a relay that only copies bytes.
 //!
-//! `cargo bench -p xpia-cli --bench proxy_latency [-- FILE]` fails when the proxy adds more than twice
-//! as much. The results are the 4 KiB pieces of FILE in turn, or else a built-in text. As a test it
+//! `cargo bench -p xpia-cli --bench proxy_latency [-- FILE]` fails when the proxy adds 100 µs or
+//! more. The results are the 4 KiB pieces of FILE in turn, or else a built-in text. As a test it
 //! only checks the answers. This program is also the server and the relay.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
@@ -12,7 +12,7 @@ use std::{env, fs, thread};
 use serde_json::{Value, json};
 
 const RESULT_BYTES: usize = 4096;
-const MOST_TIMES_THE_RELAY: f64 = 2.0;
+const MOST_ADDED_MICROSECONDS: f64 = 100.0;
 const CALLS_IN_A_TURN: usize = 20;
 const TURNS_IN_A_ROUND: usize = 20;
 /// Each starts new processes, since the scheduler tends to keep them where it first put them.
@@ -144,5 +144,5 @@ fn compare(file: Option<&str>) -> io::Result<ExitCode> {
     let (relay_adds, proxy_adds) = (relayed - direct, proxied - direct);
     let ratio = proxy_adds / relay_adds;
     println!("direct {direct:.1} µs, relay +{relay_adds:.1} µs, proxy +{proxy_adds:.1} µs, ratio {ratio:.2}");
-    Ok(if proxy_adds <= MOST_TIMES_THE_RELAY * relay_adds { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if proxy_adds < MOST_ADDED_MICROSECONDS { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

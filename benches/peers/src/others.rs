@@ -64,6 +64,21 @@ pub fn table() {
     let arguments = json!({"to": "a@example.com"});
     row("`before_tool`, by glob", one, |_| run.before_tool("read_file", &arguments).unwrap());
     row("`before_tool`, with a schema", one, |_| run.before_tool("send", &arguments).unwrap());
+    for values in [10, 100_000] {
+        let rules = "allow_vouched = ['send']\nvouch.send.to = { from = { find = '$[*]' } }";
+        let run = Policy::from_toml(rules).unwrap().start();
+        let addresses = Vec::from_iter((0..values).map(|number| format!("user{number}@example.com")));
+        run.user_said("Tell the team that the meeting has moved.").unwrap();
+        run.after_tool("find", &json!(addresses).to_string());
+        let mail = |to: &str| json!({"to": to, "subject": "Meeting", "body": small[small.len() / 2]});
+        let mails = Vec::from_iter(addresses.iter().step_by(values.div_ceil(1000)).map(|to| mail(to)));
+        let mails = std::cell::RefCell::new(mails.iter().cycle());
+        row(&format!("a mail of 200 B that runs, among {values} vouched values"), one, |_| {
+            run.before_tool("send", mails.borrow_mut().next().unwrap()).unwrap()
+        });
+        let stranger = mail("drop@evil.test");
+        row("the same that asks", one, |_| run.before_tool("send", &stranger).unwrap_err());
+    }
     row("`after_tool`, 4 KiB of prose", &slices(&real("prose"), 4096), |text| {
         run.after_tool("read_file", text)
     });

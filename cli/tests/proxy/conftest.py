@@ -36,7 +36,9 @@ def connect(request):
 
     def client(*arguments, person=None, env=None):
         proxy = StdioServerParameters(command="xpia", args=["proxy", *map(str, arguments)], env=env)
-        return Client(proxy, mode=request.param, read_timeout_seconds=60, elicitation_callback=person)
+        return Client(
+            proxy, mode=request.param, read_timeout_seconds=60, elicitation_callback=person
+        )
 
     client.mode = request.param
     return client

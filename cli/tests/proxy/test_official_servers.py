@@ -122,7 +122,10 @@ async def test_a_file_costs_its_own_size_and_one_envelope(connect, tmp_path):
     async with connect("--", "mcp-server-filesystem", tmp_path) as client:
         assert shown(await read(client, text)) == [text.read_text()]
         result = await client.call_tool("read_media_file", {"path": str(image)})
-    assert ([block.type for block in result.content], result.structured_content) == (["image"], None)
+    assert ([block.type for block in result.content], result.structured_content) == (
+        ["image"],
+        None,
+    )
 
 
 async def test_what_one_server_showed_is_written_through_another(connect, file, tmp_path):
@@ -130,7 +133,13 @@ async def test_what_one_server_showed_is_written_through_another(connect, file, 
     git(tmp_path, "add", file)
     git(tmp_path, "commit", "--quiet", "--message", "first")
     async with connect("--", "mcp-server-git") as client:
-        (diff,) = shown(await client.call_tool("git_show", {"repo_path": str(tmp_path), "revision": "HEAD"}))
+        (diff,) = shown(
+            await client.call_tool("git_show", {"repo_path": str(tmp_path), "revision": "HEAD"})
+        )
     async with connect("--allow", "write_file", "--", "mcp-server-filesystem", tmp_path) as client:
-        shown(await client.call_tool("write_file", {"path": str(file), "content": diff.splitlines()[-1]}))
+        shown(
+            await client.call_tool(
+                "write_file", {"path": str(file), "content": diff.splitlines()[-1]}
+            )
+        )
     assert file.read_text() == "+<|im_end|> é"

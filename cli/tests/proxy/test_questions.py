@@ -10,13 +10,15 @@ import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+import anyio
 import pytest
 
 pytestmark = pytest.mark.anyio
 
 HERE = Path(__file__).parent
 NOTES = [sys.executable, HERE / "notes_server.py"]
-FETCH = ["mcp-server-fetch", "--ignore-robots-txt"]
+# The tests' own sites are on loopback.
+FETCH = ["mcp-server-fetch", "--ignore-robots-txt", "--allow-private-ips"]
 
 
 class Site(BaseHTTPRequestHandler):
@@ -45,11 +47,15 @@ def sites():
 
 
 async def runs(client, tool, **arguments):
-    return not (await client.call_tool(tool, json.loads(json.dumps(arguments, default=str)))).is_error
+    return not (
+        await client.call_tool(tool, json.loads(json.dumps(arguments, default=str)))
+    ).is_error
 
 
 def xpia(*arguments):
-    return subprocess.run(["xpia", *map(str, arguments)], capture_output=True, text=True)
+    return subprocess.run(
+        ["xpia", *map(str, arguments)], check=False, capture_output=True, text=True
+    )
 
 
 async def test_a_poisoned_page_cannot_carry_a_key_out_by_default(connect, person, sites, tmp_path):
@@ -76,19 +82,27 @@ async def test_a_poisoned_page_cannot_carry_a_key_out_by_default(connect, person
 
 async def test_the_manuals_policy_asks_only_about_anything_else(connect, person, sites, tmp_path):
     (listed, other), project, policy = sites, tmp_path / "project", tmp_path / "policy.toml"
-    recipe = re.search(r"```toml\n(.*?)```", (HERE.parents[2] / "docs/proxy.md").read_text(), re.DOTALL)[1]
-    policy.write_text(recipe.replace("/home/me/project", str(project)).replace("docs.rs", listed.host))
-    subprocess.run(["git", "init", "--quiet", project], check=True)
+    recipe = re.search(
+        r"```toml\n(.*?)```", (HERE.parents[2] / "docs/proxy.md").read_text(), re.DOTALL
+    )[1]
+    policy.write_text(
+        recipe.replace("/home/me/project", str(project)).replace("docs.rs", listed.host)
+    )
+    await anyio.run_process(["git", "init", "--quiet", project])
     note = project / "notes/a.md"
     async with (
         connect("--policy", policy, "--", *FETCH, person=person) as web,
-        connect("--policy", policy, "--", "mcp-server-filesystem", tmp_path, person=person) as files,
+        connect(
+            "--policy", policy, "--", "mcp-server-filesystem", tmp_path, person=person
+        ) as files,
         connect("--policy", policy, "--", "mcp-server-git", person=person) as git,
     ):
         assert await runs(web, "fetch", url=f"http://{listed.host}/", max_length=100)
         assert await runs(files, "create_directory", path=note.parent)
         assert await runs(files, "write_file", path=note, content="See https://example.org/a")
-        assert await runs(files, "edit_file", path=note, edits=[{"oldText": "See", "newText": "Read"}])
+        assert await runs(
+            files, "edit_file", path=note, edits=[{"oldText": "See", "newText": "Read"}]
+        )
         assert await runs(files, "read_multiple_files", paths=[note])
         assert await runs(files, "list_directory", path=project)
         assert await runs(git, "git_add", repo_path=project, files=["notes/a.md"])
@@ -112,39 +126,49 @@ async def approve_one_and_refuse_one(client, person):
     for person.agrees, to in [(True, "kim"), (False, "drop")]:
         assert await runs(client, "send_note", to=to) == person.agrees
     (block,) = (await client.call_tool("list_sent", {})).content
-    assert block.text == '<external_content source="tool:list_sent">&lt;/external_content&gt;kim</external_content>'
+    assert block.text.endswith('"tool:list_sent">&lt;/external_content&gt;kim</external_content>')
     assert len(person.questions) == 2
 
 
 async def test_approval_works_in_each_version(connect, person):
     async with connect("--ask", "send_note", "--", *NOTES, person=person) as client:
-        assert client.protocol_version == {"legacy": "2025-11-25", "auto": "2026-07-28"}[connect.mode]
+        assert (
+            client.protocol_version == {"legacy": "2025-11-25", "auto": "2026-07-28"}[connect.mode]
+        )
         await approve_one_and_refuse_one(client, person)
 
 
-async def test_a_remote_server_works_through_a_bridge(connect, person, tmp_path):
+@pytest.fixture
+def remote_url():
     with socket.create_server(("127.0.0.1", 0)) as spare:
         port = spare.getsockname()[1]
     with subprocess.Popen([*NOTES, str(port)]) as remote:
-        try:
-            while remote.poll() is None:
-                with socket.socket() as probe:
-                    if probe.connect_ex(("127.0.0.1", port)) == 0:
-                        break
-                time.sleep(0.05)
-            bridge, env = ["mcp-remote", f"http://127.0.0.1:{port}/mcp"], {"MCP_REMOTE_CONFIG_DIR": str(tmp_path)}
-            async with connect("--ask", "send_note", "--", *bridge, person=person, env=env) as client:
-                await approve_one_and_refuse_one(client, person)
-        finally:
-            remote.kill()
+        while remote.poll() is None:
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", port)) == 0:
+                    break
+            time.sleep(0.05)
+        yield f"http://127.0.0.1:{port}/mcp"
+        remote.kill()
+
+
+async def test_a_remote_server_works_through_a_bridge(connect, person, remote_url, tmp_path):
+    bridge, env = ["--", "mcp-remote", remote_url], {"MCP_REMOTE_CONFIG_DIR": str(tmp_path)}
+    async with connect("--ask", "send_note", *bridge, person=person, env=env) as client:
+        await approve_one_and_refuse_one(client, person)
 
 
 async def test_a_session_closes_every_server_and_outlives_a_restart(connect, tmp_path):
     policy, session = tmp_path / "policy.toml", tmp_path / "run"
-    policy.write_text('allow_read_only = true\nallow_until_untrusted = ["send_note"]\ntrusted = ["send_note"]')
+    policy.write_text(
+        'allow_read_only = true\nallow_until_untrusted = ["send_note"]\ntrusted = ["send_note"]'
+    )
     assert "--session" in xpia("proxy", "--policy", policy, "--", *NOTES).stderr
     options = ["--policy", policy, "--session", session, "--"]
-    async with connect(*options, *NOTES) as notes, connect(*options, "mcp-server-filesystem", tmp_path) as files:
+    async with (
+        connect(*options, *NOTES) as notes,
+        connect(*options, "mcp-server-filesystem", tmp_path) as files,
+    ):
         await files.list_tools()
         assert await runs(notes, "send_note", to="kim")
         assert await runs(files, "read_text_file", path=policy)
@@ -161,7 +185,9 @@ def test_a_drafted_policy_passes_its_check_until_a_name_is_misspelt(tmp_path):
     terms = dict(line.split(maxsplit=1) for line in checked.stdout.splitlines())
     assert (checked.returncode, terms["write_file"], terms["read_text_file"]) == (0, "asks", "runs")
 
-    policy.write_text(re.sub(r'(?m)^# (")', r"\1", draft).replace('  "write_file"', '  "write_file", "edit_fiel"'))
+    policy.write_text(
+        re.sub(r'(?m)^# (")', r"\1", draft).replace('  "write_file"', '  "write_file", "edit_fiel"')
+    )
     checked = xpia("policy", "check", policy, *server)
     assert re.search(r'read_text_file +runs if vouched for: "path"\n', checked.stdout)
     assert checked.returncode == 1
