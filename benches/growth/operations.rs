@@ -93,12 +93,16 @@ fn gate(_: &Fence, text: &str) {
     }
 }
 
-/// A call whose argument and whose result hold the text.
+/// A call whose argument, and one whose result, holds the text.
 fn proxy(_: &Fence, text: &str) {
     let (mut proxy, mut output) =
         (Proxy::new(&Policy::from_toml("allow = ['*']").unwrap()), Output::default());
-    let call = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "t", "arguments": {"a": text}}});
-    proxy.client_sent(format!("{call}\n").as_bytes(), &mut output);
+    // The first may be denied.
+    for (id, argument) in [(2, text), (1, "")] {
+        let params = json!({"name": "t", "arguments": {"a": argument}});
+        let call = json!({"jsonrpc": "2.0", "id": id, "method": "tools/call", "params": params});
+        proxy.client_sent(format!("{call}\n").as_bytes(), &mut output);
+    }
     let result = json!({"jsonrpc": "2.0", "id": 1, "result": {"content": [{"type": "text", "text": text}]}});
     proxy.server_sent(format!("{result}\n").as_bytes(), &mut output);
     assert!(output.to_client.len() > text.len(), "the result was not passed on");

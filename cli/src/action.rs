@@ -1,7 +1,6 @@
 //! `xpia action`
 
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use xpia::guard::{Actions, MAX_REPLY_BYTES};
 
@@ -18,9 +17,9 @@ pub struct Args {
     input: Input,
 }
 
-pub fn run(args: Args) -> Result<ExitCode, Failure> {
+pub fn run(args: Args) -> Result<u8, Failure> {
     let actions = read_settings(&args.schema, Actions::from_json)?;
     let action = actions.parse(&args.input.read_past(MAX_REPLY_BYTES)?).map_err(Failure::refused)?;
     emit(&format!("{action}\n"))?;
-    Ok(ExitCode::SUCCESS)
+    Ok(0)
 }

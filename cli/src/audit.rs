@@ -2,7 +2,6 @@
 
 use std::io::{BufRead, BufReader, Read};
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use xpia::guard::AuditSummary;
 
@@ -24,7 +23,7 @@ pub struct Args {
     files: Vec<PathBuf>,
 }
 
-pub fn run(args: Args) -> Result<ExitCode, Failure> {
+pub fn run(args: Args) -> Result<u8, Failure> {
     let (mut summary, mut unread) = (AuditSummary::default(), 0);
     for input in args.files.into_iter().map(Input::of) {
         let (mut reader, mut line) = (BufReader::new(input.open()?), Vec::new());
@@ -50,5 +49,5 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
         note(format_args!("{unread} lines in all were left out"));
     }
     emit(&if args.json { format!("{}\n", serde_json::json!(summary)) } else { summary.to_string() })?;
-    Ok(ExitCode::from(u8::from(unread > 0)))
+    Ok(u8::from(unread > 0))
 }

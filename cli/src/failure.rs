@@ -2,7 +2,6 @@
 
 use std::fmt::Display;
 use std::io::Write;
-use std::process::ExitCode;
 
 #[derive(Debug)]
 pub struct Failure {
@@ -26,9 +25,9 @@ impl Failure {
         Self::usage(self.message)
     }
 
-    pub fn report(self) -> ExitCode {
+    pub fn report(self) -> u8 {
         note(self.message);
-        ExitCode::from(self.status)
+        self.status
     }
 }
 

@@ -1,7 +1,6 @@
 //! `xpia inspect`
 
 use std::io::{self, BufWriter, Write};
-use std::process::ExitCode;
 
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
@@ -30,12 +29,12 @@ pub struct Args {
     input: Input,
 }
 
-pub fn run(args: Args) -> Result<ExitCode, Failure> {
+pub fn run(args: Args) -> Result<u8, Failure> {
     let fence = args.tags.fence()?;
     let text = args.input.read()?;
     let inspection = fence.inspection(&text);
     output::written(if args.json { write_json(&inspection) } else { write_report(&inspection) })?;
-    Ok(ExitCode::from(u8::from(inspection.problems().next().is_some())))
+    Ok(u8::from(inspection.problems().next().is_some()))
 }
 
 fn form_name(form: Form) -> &'static str {

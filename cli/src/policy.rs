@@ -2,7 +2,6 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use xpia::Visible;
 use xpia::guard::{Call, Policy, PolicyBuilder};
@@ -41,11 +40,11 @@ pub fn read(path: &Path) -> Result<Policy, Failure> {
     read_terms(path)?.build().map_err(|error| settings_failure(path, error))
 }
 
-pub fn run(command: Command) -> Result<ExitCode, Failure> {
+pub fn run(command: Command) -> Result<u8, Failure> {
     match command {
         Command::Init(server) => {
             let tools = list_tools(&server.command)?;
-            emit(&Policy::draft(&Vec::from_iter(tools.iter().map(Call::from)))).map(|()| ExitCode::SUCCESS)
+            emit(&Policy::draft(&Vec::from_iter(tools.iter().map(Call::from)))).map(|()| 0)
         }
         Command::Check { file, server } => {
             let (policy, tools) = (read(&file)?, list_tools(&server.command)?);
@@ -59,7 +58,7 @@ pub fn run(command: Command) -> Result<ExitCode, Failure> {
             ))?;
             let typos = policy.typos(&Vec::from_iter(tools.iter().map(Call::from)));
             typos.iter().for_each(|typo| note(format_args!("{}: {typo}", Visible(&file.to_string_lossy()))));
-            Ok(ExitCode::from(u8::from(!typos.is_empty())))
+            Ok(u8::from(!typos.is_empty()))
         }
     }
 }

@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use serde::Serialize;
 use xpia::Position;
@@ -29,7 +28,7 @@ pub struct Args {
     input: Input,
 }
 
-pub fn run(args: Args) -> Result<ExitCode, Failure> {
+pub fn run(args: Args) -> Result<u8, Failure> {
     let screen = args.policy.as_deref().map(screen_of_policy).transpose()?.unwrap_or_default();
     let text = args.input.read()?;
     let screening = screen.scan(&text);
@@ -40,7 +39,7 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
         (false, false) => write_lines(&mut out, &text, &screening),
     };
     written(report.and_then(|()| out.into_inner()?.finish()))?;
-    Ok(ExitCode::from(u8::from(screening.warns())))
+    Ok(u8::from(screening.warns()))
 }
 
 fn screen_of_policy(path: &Path) -> Result<Screen, Failure> {

@@ -1,7 +1,5 @@
 //! `xpia strip`
 
-use std::process::ExitCode;
-
 use crate::input::Input;
 use crate::tags::Tags;
 use crate::{Failure, output};
@@ -14,7 +12,7 @@ pub struct Args {
     input: Input,
 }
 
-pub fn run(args: Args) -> Result<ExitCode, Failure> {
+pub fn run(args: Args) -> Result<u8, Failure> {
     output::emit(&args.tags.fence()?.strip(&args.input.read()?))?;
-    Ok(ExitCode::SUCCESS)
+    Ok(0)
 }

@@ -1,7 +1,5 @@
 //! `xpia system-prompt`
 
-use std::process::ExitCode;
-
 use crate::tags::Tag;
 use crate::{Failure, output};
 
@@ -11,7 +9,7 @@ pub struct Args {
     tag: Tag,
 }
 
-pub fn run(args: Args) -> Result<ExitCode, Failure> {
+pub fn run(args: Args) -> Result<u8, Failure> {
     output::emit(&args.tag.fence()?.system_prompt())?;
-    Ok(ExitCode::SUCCESS)
+    Ok(0)
 }

@@ -1,7 +1,5 @@
 //! `xpia unwrap`
 
-use std::process::ExitCode;
-
 use serde::Serialize;
 use xpia::ExternalContent;
 use xpia::grammar::Timestamp;
@@ -21,7 +19,7 @@ pub struct Args {
     input: Input,
 }
 
-pub fn run(args: Args) -> Result<ExitCode, Failure> {
+pub fn run(args: Args) -> Result<u8, Failure> {
     let fence = args.tag.fence()?;
     let text = args.input.read()?;
     let content = fence
@@ -35,7 +33,7 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
             failure::note("the body was truncated when it was wrapped");
         }
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(0)
 }
 
 #[derive(Serialize)]

@@ -2,7 +2,6 @@
 
 use std::io::{self, Read, Write};
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use chrono::{DateTime, FixedOffset};
 use xpia::grammar::Timestamp;
@@ -66,7 +65,7 @@ fn time(text: &str) -> Result<DateTime<FixedOffset>, &'static str> {
         .ok_or("expected a real date and time with an offset, such as 2026-07-09T18:05:36+02:00 or 2026-07-09T16:05:36Z")
 }
 
-pub fn run(args: Args) -> Result<ExitCode, Failure> {
+pub fn run(args: Args) -> Result<u8, Failure> {
     let fence = args.fence()?;
     let from = args.provenance(&fence)?;
     if !xpia::wrapping_enabled() {
@@ -75,19 +74,19 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
             xpia::SWITCH_VARIABLE
         ));
         stream(&args.input, Output::new(), Output::finish)?;
-        return Ok(ExitCode::SUCCESS);
+        return Ok(0);
     }
     let wrapped = match (args.form, args.max_bytes) {
         (Form::Angle, None) => {
             stream(&args.input, fence.writer(Output::new(), &from), |writer| writer.finish()?.finish())?;
-            return Ok(ExitCode::SUCCESS);
+            return Ok(0);
         }
         (Form::Angle, Some(max)) => fence.wrap_within(&args.input.read_past(max)?, &from, max),
         (Form::Bracket, None) => Ok(fence.wrap_for_channel(&args.input.read()?, &from)),
         (Form::Bracket, Some(max)) => fence.wrap_for_channel_within(&args.input.read()?, &from, max),
     };
     output::emit(&wrapped.map_err(|error| Failure::usage(format!("--max-bytes: {error}")))?)?;
-    Ok(ExitCode::SUCCESS)
+    Ok(0)
 }
 
 impl Args {

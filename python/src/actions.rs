@@ -27,7 +27,7 @@ impl Actions {
     fn parse<'py>(&self, reply: Text<'_, 'py>) -> PyResult<Object<'py>> {
         let py = reply.py();
         match reply.with(|reply| self.0.parse(reply)) {
-            Ok(action) => json::to_python(py, &action),
+            Ok(action) => json::to_python(py, action),
             Err(rejection) => Err(error!(py, ActionRejected(rejection, code = rejection.code()))),
         }
     }

@@ -10,9 +10,9 @@ use serde_json::Value;
 use xpia::guard::{Denial, DenialReason, parse_strict_json};
 use xpia::{Fence, Visible};
 
-use crate::json;
 use crate::records::{Object, imported};
 use crate::text::Text;
+use crate::{json, raw};
 
 pub struct Arguments {
     /// Those that are not strict JSON (NaN, a cycle, a repeated key) are a value that is no object. The gate denies
@@ -83,6 +83,6 @@ impl Arguments {
         if pairs.is_empty() {
             return Ok(original.clone());
         }
-        imported!(original.py(), "xpia._json", "with_strings_replaced")?.call1((original, pairs))
+        raw::call(imported!(original.py(), "xpia._json", "with_strings_replaced")?, (original, pairs))
     }
 }

@@ -13,7 +13,7 @@ macro_rules! python_function {
     ($(#[$doc:meta])* $name:ident) => {
         $(#[$doc])*
         pub fn $name<'py>(value: &Object<'py>) -> PyResult<Str<'py>> {
-            Ok(imported!(value.py(), "xpia._json", stringify!($name))?.call1((value,))?.cast_into()?)
+            Ok(crate::raw::call(imported!(value.py(), "xpia._json", stringify!($name))?, (value,))?.cast_into()?)
         }
     };
 }
@@ -46,8 +46,9 @@ pub fn schema(schema: &Object) -> PyResult<Value> {
         .map_err(|error| error!(schema.py(), SchemaError(format_args!("invalid JSON Schema: {error}"))))
 }
 
-pub fn to_python<'py>(py: Python<'py>, value: &Value) -> PyResult<Object<'py>> {
-    imported!(py, "json", "loads")?.call1((value.to_string(),))
+pub fn to_python<'py>(py: Python<'py>, mut value: Value) -> PyResult<Object<'py>> {
+    value.sort_all_objects();
+    crate::raw::call(imported!(py, "json", "loads")?, (value.to_string(),))
 }
 
 /// A value that is made only of JSON's own types, without the detour through text. Adds its strings' lengths to `len`.

@@ -38,6 +38,12 @@ mod _native {
     #[pymodule_export]
     use crate::threads::{after_fork, before_fork};
 
+    /// Run the xpia command, and give its exit status.
+    #[pyo3::pyfunction]
+    fn command(py: pyo3::Python<'_>, arguments: Vec<std::ffi::OsString>) -> u8 {
+        py.detach(|| xpia_cli::main(arguments))
+    }
+
     #[pymodule_export]
     const SWITCH_VARIABLE: &str = xpia::SWITCH_VARIABLE;
     #[pymodule_export]

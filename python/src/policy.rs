@@ -110,6 +110,17 @@ impl Policy {
         self.0.lists(Call::new(&tool).read_only(read_only))
     }
 
+    /// On what terms the tool may run: "ask", "until_untrusted", "vouched", "read" or "allowed". None if it may not.
+    #[pyo3(signature = (tool, *, read_only=false))]
+    fn permission(&self, tool: Text, read_only: bool) -> Option<&'static str> {
+        self.0.permission(Call::new(&tool).read_only(read_only)).ok().map(guard::Permission::code)
+    }
+
+    /// A paragraph for the system prompt that tells a model what this policy's envelopes are.
+    fn system_prompt(&self) -> String {
+        self.0.fence().system_prompt()
+    }
+
     /// Whether the tool's results pass unscreened and unwrapped.
     fn trusts(&self, tool: Text) -> bool {
         self.0.trusts(&tool)

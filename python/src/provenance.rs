@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 
 use pyo3::exceptions::PyValueError;
-use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyDateAccess, PyDateTime, PyDelta, PyDeltaAccess, PyTimeAccess, PyTzInfo};
 use xpia::chrono::{DateTime, Datelike, FixedOffset, NaiveDate, Timelike};
@@ -31,7 +30,7 @@ pub fn provenance<'a>(
 
 /// The offset is asked of the datetime, not of its zone, so that summer time and `fold` count.
 fn moment(time: &Bound<PyDateTime>) -> PyResult<DateTime<FixedOffset>> {
-    let offset = time.call_method0(intern!(time.py(), "utcoffset"))?;
+    let offset = crate::raw::call(&time.getattr("utcoffset")?, ())?;
     if offset.is_none() {
         return Err(PyValueError::new_err(
             "received_at is a naive datetime: without a time zone offset it could be any of several moments. \
@@ -56,7 +55,7 @@ fn extra_nanoseconds(time: &Bound<PyDateTime>) -> u32 {
     if time.is_exact_instance_of::<PyDateTime>() {
         return 0;
     }
-    let nanos = time.getattr(intern!(time.py(), "nanosecond")).and_then(|nanos| nanos.extract::<u32>());
+    let nanos = time.getattr("nanosecond").and_then(|nanos| nanos.extract::<u32>());
     nanos.map_or(0, |nanos| nanos % 1000)
 }
 

@@ -1,4 +1,4 @@
-//! The string functions of the stable ABI that PyO3 does not wrap. A subclass cannot override them.
+//! What PyO3 does not wrap of the stable ABI: string functions that no subclass can override, and a safer call.
 
 #![allow(unsafe_code)]
 
@@ -8,9 +8,9 @@ use std::ptr::null_mut;
 use std::sync::OnceLock;
 
 use pyo3::exceptions::PyMemoryError;
-use pyo3::ffi;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyCFunction, PyString, PyTuple};
+use pyo3::{IntoPyObjectExt, ffi};
 
 use crate::text::Str;
 
@@ -58,6 +58,38 @@ pub fn with_code_points<T>(text: &Str, read: impl FnOnce(&[u32]) -> T) -> PyResu
         std::slice::from_raw_parts(buffer.cast(), len)
     };
     Ok(read(values))
+}
+
+/// `function(*arguments)`, for a function that is written in Python.
+///
+/// At exit, CPython before 3.14 ends a daemon thread by unwinding its stack from wherever it next wants the GIL. That
+/// aborts the process if it meets a Rust frame. So the thread stays here instead, as it does from 3.14 on.
+pub fn call<'py>(
+    function: &Bound<'py, PyAny>,
+    arguments: impl IntoPyObject<'py, Target = PyTuple>,
+) -> PyResult<Bound<'py, PyAny>> {
+    struct Stay;
+    impl Drop for Stay {
+        fn drop(&mut self) {
+            loop {
+                std::thread::park();
+            }
+        }
+    }
+    unsafe extern "C-unwind" {
+        fn PyObject_CallObject(
+            function: *mut ffi::PyObject,
+            arguments: *mut ffi::PyObject,
+        ) -> *mut ffi::PyObject;
+    }
+    let arguments = arguments.into_bound_py_any(function.py())?;
+    let if_unwound = Stay;
+    // SAFETY: the arguments are a live object and a live tuple, and the result is a new reference or null.
+    unsafe {
+        let result = PyObject_CallObject(function.as_ptr(), arguments.as_ptr());
+        std::mem::forget(if_unwound);
+        Bound::from_owned_ptr_or_err(function.py(), result)
+    }
 }
 
 /// `text[range]`, by code points.

@@ -26,7 +26,7 @@ pub(crate) use imported;
 /// An instance of the dataclass `$class` of `xpia._records`, from its fields in order.
 macro_rules! record {
     ($py:expr, $class:ident($($field:expr),+ $(,)?)) => {
-        $crate::records::imported!($py, "xpia._records", stringify!($class))?.call1(($($field,)+))
+        $crate::raw::call($crate::records::imported!($py, "xpia._records", stringify!($class))?, ($($field,)+))
     };
 }
 pub(crate) use record;

@@ -107,6 +107,17 @@ impl Run {
         self.0.save()
     }
 
+    /// Take in a result again that this conversation's model was shown before, as after_tool() gave it.
+    fn recall(&self, tool: Text, shown: Text) -> PyResult<()> {
+        let tool = &*tool;
+        checked(shown.py(), shown.with(|shown| self.0.recall(tool, shown)))
+    }
+
+    /// Add all that a saved run of the same conversation knows.
+    fn merge(&self, saved: Text) -> PyResult<()> {
+        checked(saved.py(), saved.with(|saved| self.0.merge(saved)))
+    }
+
     /// Record, screen and wrap a tool's result. Anything that is not a str is dumped as JSON first.
     #[pyo3(signature = (tool, result, *, call_id=None, server=None))]
     fn after_tool<'py>(
@@ -117,14 +128,9 @@ impl Run {
         server: Option<Text>,
     ) -> PyResult<Object<'py>> {
         let (py, call) = (result.py(), named(&tool, &call_id, &server));
-        let dump = || {
-            let dumped = json::dumps_anything(result)?;
-            let dumped = Text::of(&dumped)?;
-            Ok(dumped.reuse(&json::protect(self.0.policy().fence(), &dumped)?))
-        };
         // The error may quote the result, and the caller may pass that on.
         let count_as_read = |_: &PyErr| _ = self.0.after_error(call, "");
-        let text = result.cast::<PyString>().cloned().or_else(|_| dump()).inspect_err(count_as_read)?;
+        let text = self.as_text(result).inspect_err(count_as_read)?;
         let text = Text::of(&text)?;
         guarded_record(py, &text, text.with(|text| self.0.after_tool(call, text)))
     }
@@ -134,11 +140,12 @@ impl Run {
     fn after_error<'py>(
         &self,
         tool: Text,
-        message: Text<'_, 'py>,
+        message: &Object<'py>,
         call_id: Option<Text>,
         server: Option<Text>,
     ) -> PyResult<Object<'py>> {
-        let call = named(&tool, &call_id, &server);
+        let (call, message) = (named(&tool, &call_id, &server), self.as_text(message)?);
+        let message = Text::of(&message)?;
         guarded_record(message.py(), &message, message.with(|text| self.0.after_error(call, text)))
     }
 
@@ -197,6 +204,16 @@ impl Run {
     #[getter]
     fn denial_count(&self) -> u64 {
         self.0.denial_count()
+    }
+}
+
+impl Run {
+    fn as_text<'py>(&self, value: &Object<'py>) -> PyResult<Bound<'py, PyString>> {
+        value.cast::<PyString>().cloned().or_else(|_| {
+            let dumped = json::dumps_anything(value)?;
+            let dumped = Text::of(&dumped)?;
+            Ok(dumped.reuse(&json::protect(self.0.policy().fence(), &dumped)?))
+        })
     }
 }
 

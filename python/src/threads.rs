@@ -27,12 +27,17 @@ impl Drop for Detached {
 /// Runs `work` on an input of length `len`, without the GIL if that is large.
 #[inline]
 pub fn detach_if_large<T: Ungil>(py: Python<'_>, len: usize, work: impl FnOnce() -> T + Ungil + Send) -> T {
-    if len < LARGE || FORKS.load(SeqCst) > 0 {
+    if len < LARGE {
         return work();
     }
+    // Counted first, since without a GIL a fork can start at any moment.
     DETACHED.fetch_add(1, SeqCst);
+    let counted = Detached;
+    if FORKS.load(SeqCst) > 0 {
+        return work();
+    }
     py.detach(move || {
-        let _counted = Detached;
+        let _counted = counted;
         work()
     })
 }

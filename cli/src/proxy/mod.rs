@@ -12,7 +12,6 @@ mod survey;
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use xpia::Fence;
 use xpia::guard::{AuditFile, AuditLog, Policy};
@@ -77,7 +76,7 @@ pub struct Args {
     command: Vec<OsString>,
 }
 
-pub fn run(args: Args) -> Result<ExitCode, Failure> {
+pub fn run(args: Args) -> Result<u8, Failure> {
     let policy = policy(&args)?;
     policy.fence().skipped_tokens_warning().into_iter().for_each(notices::say);
     let proxy = match &args.session {

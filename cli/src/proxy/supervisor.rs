@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::io;
-use std::process::{ChildStdin, ChildStdout, Command, ExitCode, ExitStatus, Stdio};
+use std::process::{ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::sync::mpsc::{self, Receiver, Sender};
@@ -34,7 +34,7 @@ pub enum Event {
     Wake,
 }
 
-pub fn run(proxy: Proxy, command: &[OsString], notices: Notices) -> Result<ExitCode, Failure> {
+pub fn run(proxy: Proxy, command: &[OsString], notices: Notices) -> Result<u8, Failure> {
     supervise(proxy, command, notices).map(platform::exit_code).map_err(|error| {
         let program = command[0].to_string_lossy();
         Failure::usage(format!("cannot run {}: {error}", xpia::Visible(&program)))

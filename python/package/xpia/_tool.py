@@ -3,26 +3,30 @@
 import contextlib
 import functools
 import inspect
-from collections.abc import Awaitable, Callable, Coroutine, Iterable, Iterator
-from dataclasses import dataclass
+import re
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Iterator, Mapping
 from typing import Any, ParamSpec, Protocol, cast, overload
 
-from ._errors import ToolDenied
+from ._call import Call
+from ._content import RICH_TYPE_NAMES
+from ._errors import ApprovalNeeded, ToolDenied
+from ._exceptions import is_control_flow, is_retry
 from ._native import Run
 
 _P = ParamSpec("_P")
 _Errors = type[Exception] | tuple[type[Exception], ...]
+_Ask = Callable[[ApprovalNeeded], bool | str | Awaitable[bool | str]]
 
 
 class ToolDecorator(Protocol):
-    """What `guard_tool` returns. The tool keeps its parameters, and returns text."""
+    """What `guard_tool` returns. The tool keeps its parameters, and returns text in envelopes."""
 
     @overload
-    def __call__(  # type: ignore[overload-overlap]
+    def __call__(
         self, function: Callable[_P, Awaitable[object]], /
-    ) -> Callable[_P, Coroutine[Any, Any, str]]: ...
+    ) -> Callable[_P, Coroutine[Any, Any, Any]]: ...
     @overload
-    def __call__(self, function: Callable[_P, object], /) -> Callable[_P, str]: ...
+    def __call__(self, function: Callable[_P, object], /) -> Callable[_P, Any]: ...
 
 
 def guard_tool(
@@ -30,21 +34,27 @@ def guard_tool(
     *,
     name: str | None = None,
     read_only: bool = False,
+    destructive: bool = False,
+    schema: Mapping[str, Any] | None = None,
+    ask: _Ask | None = None,
     ignore: Iterable[str] = (),
     catch: _Errors = (),
     raise_denials: bool = False,
 ) -> ToolDecorator:
     """Guard a sync or async tool: ask the gate, call the tool, then screen and wrap what it returns.
 
-    A result that is not a string is dumped as JSON. A denied call returns a sentence for the model.
+    Images pass as they are, and other data is dumped as JSON. A denied call returns a sentence for the model.
 
     Args:
         run: The run, or a function that gives the current one at each call, such as a ContextVar's `get`.
         name: The tool's name in the policy. The default is the function's.
         read_only: Marks the tool as changing nothing, for a policy with `allow_read_only`.
+        destructive: Marks the tool as destroying things.
+        schema: The JSON Schema of its arguments, whose enums need no vouching for.
+        ask: Puts a question to a person, and gives True, False or "remember". Without it, the answer is no.
         ignore: Parameters that the model does not supply, such as a framework's context.
             The gate does not see them.
-        catch: Exceptions to return, wrapped like a result. Others propagate with their message unwrapped.
+        catch: Exceptions to return, wrapped like a result. Others propagate with their message wrapped.
         raise_denials: Raise `ToolDenied` instead of returning its sentence.
     """
     if not isinstance(run, Run) and not _takes_no_arguments(run):
@@ -60,70 +70,77 @@ def guard_tool(
         receiver = {"self", "cls"}.intersection(list(signature.parameters)[:1])
         tool = name or _name_of(function)
 
-        def start(args: tuple[Any, ...], kwargs: dict[str, Any]) -> "_Call | str":
+        if ask and _is_async(ask) and not _is_async(function):
+            raise TypeError("only an async tool can wait for an async `ask`")
+
+        def guarded(*args: Any, **kwargs: Any) -> Any:
             current = run if isinstance(run, Run) else run()
             if not isinstance(current, Run):
                 raise TypeError("the function given to guard_tool must return a Run")
             bound = signature.bind(*args, **kwargs)
             arguments = _arguments(bound, ignored | receiver)
-            try:
-                current.before_tool(tool, arguments, read_only=read_only)
-            except ToolDenied as denial:
-                if raise_denials:
-                    raise
-                return str(denial)
-            if current.restore(arguments) is not arguments:
+            call = Call(current, tool, arguments, read_only=read_only, destructive=destructive, schema=schema)
+
+            def go_on(denial: ToolDenied | None) -> Any:
+                if denial and raise_denials:
+                    raise denial
+                if denial:
+                    return str(denial)
+                if current.restore(arguments) is arguments:
+                    return _finish(call, lambda: function(*args, **kwargs), catch)
                 for key in bound.arguments.keys() - ignored - receiver:
                     bound.arguments[key] = current.restore({key: bound.arguments[key]})[key]
-                args, kwargs = bound.args, bound.kwargs
-            return _Call(current, tool, catch, functools.partial(function, *args, **kwargs))
+                return _finish(call, lambda: function(*bound.args, **bound.kwargs), catch)
 
-        def guarded(*args: Any, **kwargs: Any) -> str | Awaitable[str]:
-            call = start(args, kwargs)
-            return call if isinstance(call, str) else call.finish(call.function)
+            denial = call.judge()
+            if not ask or not isinstance(denial, ApprovalNeeded):
+                return go_on(denial)
+            return _then(ask(denial), lambda answer: go_on(call.answer(denial, answer)))
 
-        async def guarded_async(*args: Any, **kwargs: Any) -> str:
+        async def guarded_async(*args: Any, **kwargs: Any) -> Any:
             outcome = guarded(*args, **kwargs)
-            return outcome if isinstance(outcome, str) else await outcome
+            return await outcome if inspect.isawaitable(outcome) else outcome
 
         return _described_as(function, guarded_async if _is_async(function) else guarded, name)
 
     return cast(ToolDecorator, decorate)
 
 
-@dataclass
-class _Call:
-    """A call that the gate has allowed."""
+def _then(value: Any, go_on: Callable[[Any], Any]) -> Any:
+    """`go_on(value)`, or if the value has to be awaited, an awaitable of that."""
 
-    run: Run
-    tool: str
-    catch: _Errors
-    function: Callable[[], object]
+    async def later() -> Any:
+        outcome = go_on(await value)
+        return await outcome if inspect.isawaitable(outcome) else outcome
 
-    def finish(self, call: Callable[[], object]) -> str | Awaitable[str]:
+    return later() if inspect.isawaitable(value) else go_on(value)
+
+
+def _finish(call: Call, function: Callable[[], object], catch: _Errors) -> Any:
+    """Run an allowed call, and guard what it returns or raises."""
+
+    def failed(error: Exception) -> str:
+        if isinstance(error, catch) and not is_control_flow(error) and not is_retry(error):
+            return call.error_text(f"{type(error).__name__}: {error}")
+        raise call.error(error) from None
+
+    async def later(pending: Awaitable[object]) -> Any:
         try:
-            result = call()
+            with call:
+                result = await pending
+        except Exception as error:
+            return failed(error)
+        outcome = _finish(call, lambda: result, catch)
+        return await outcome if inspect.isawaitable(outcome) else outcome
+
+    try:
+        with call:
+            result = function()
             if inspect.isawaitable(result):
-                return self._finish_later(result)
-            result = list(result) if isinstance(result, Iterator) else result
-        except Exception as error:
-            return self._failed(error)
-        return self.run.after_tool(self.tool, result).text
-
-    async def _finish_later(self, pending: Awaitable[object]) -> str:
-        try:
-            result = await pending
-        except Exception as error:
-            return self._failed(error)
-        outcome = self.finish(lambda: result)
-        return outcome if isinstance(outcome, str) else await outcome
-
-    def _failed(self, error: Exception) -> str:
-        # Also for an error that propagates: frameworks show it to the model, so it counts as read.
-        guarded = self.run.after_error(self.tool, f"{type(error).__name__}: {error}")
-        if isinstance(error, self.catch):
-            return guarded.text
-        raise error
+                return later(result)
+            return call.result(list(result) if isinstance(result, Iterator) else result)
+    except Exception as error:
+        return failed(error)
 
 
 def _arguments(bound: inspect.BoundArguments, ignored: frozenset[str]) -> dict[str, Any]:
@@ -145,13 +162,15 @@ def _described_as(
 ) -> Callable[..., Any]:
     """Give `wrapper` what frameworks read from `function`, but `str` as its return type.
 
-    Frameworks check a result against the declared type, and would refuse the envelope.
+    Frameworks check a result against the declared type, and would refuse the envelope. A type that names an
+    image or a framework's own result stays.
     """
     functools.update_wrapper(wrapper, function)
     wrapper.__doc__ = _without_partial(function).__doc__
     wrapper.__name__ = name or _name_of(function)
     signature = inspect.signature(function)
-    if signature.return_annotation not in (str, "str", signature.empty):
+    is_rich = not RICH_TYPE_NAMES.isdisjoint(re.findall(r"\w+", str(signature.return_annotation)))
+    if signature.return_annotation not in (str, "str", signature.empty) and not is_rich:
         # `inspect` does not resolve the string annotations of a stored signature, so do it now.
         with contextlib.suppress(Exception):
             signature = inspect.signature(function, eval_str=True)

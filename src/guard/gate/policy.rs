@@ -61,6 +61,19 @@ pub enum Permission {
     Allowed,
 }
 
+impl Permission {
+    /// A name that stays the same from release to release.
+    pub fn code(self) -> &'static str {
+        match self {
+            Self::Ask => "ask",
+            Self::UntilUntrusted => "until_untrusted",
+            Self::Vouched => "vouched",
+            Self::Read => "read",
+            Self::Allowed => "allowed",
+        }
+    }
+}
+
 /// A policy that cannot be used.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PolicyError {

@@ -1,7 +1,7 @@
 //! Systems without signals or process groups. The server is ended, but not its children.
 
 use std::io;
-use std::process::{Child, ChildStdin, Command, ExitCode, ExitStatus};
+use std::process::{Child, ChildStdin, Command, ExitStatus};
 use std::sync::mpsc::Sender;
 
 use super::outlet::Sink;
@@ -39,6 +39,6 @@ impl Drop for Server {
 
 impl Sink for ChildStdin {}
 
-pub fn exit_code(status: ExitStatus) -> ExitCode {
-    status.code().and_then(|code| u8::try_from(code).ok()).map_or(ExitCode::FAILURE, ExitCode::from)
+pub fn exit_code(status: ExitStatus) -> u8 {
+    status.code().and_then(|code| u8::try_from(code).ok()).unwrap_or(1)
 }

@@ -58,6 +58,16 @@ impl Run {
         state.save()
     }
 
+    /// Adds all that a saved run knows, for branches of one conversation that meet again.
+    ///
+    /// # Errors
+    ///
+    /// As [`Policy::resume`], or if the session file cannot be written.
+    pub fn merge(&self, saved: &str) -> Result<(), RunError> {
+        let facts = State::resume(saved)?.record().facts();
+        self.lock().state.add(facts)
+    }
+
     /// Checks that the session file and the audit log, where there are any, can be used and hold all that they should.
     ///
     /// # Errors

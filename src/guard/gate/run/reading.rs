@@ -9,9 +9,9 @@ use super::super::state::{Fact, RunError, voucher};
 use super::super::vouch::address::canonical;
 use super::super::vouch::results::{fields_of, full_urls, scalars};
 use super::shared::{Run, subject};
-use crate::Provenance;
 use crate::guard::audit::{self, Fingerprint, Outcome};
 use crate::guard::{Finding, Screening, parse_strict_json};
+use crate::{Form, Provenance};
 
 /// The source of a tool's results in an envelope.
 pub(crate) fn tool_source(tool: &str) -> String {
@@ -60,6 +60,25 @@ impl Run {
     /// The same for a tool's error message, which vouches for nothing.
     pub fn after_error<'a>(&self, call: impl Into<Call<'a>>, message: &str) -> Guarded {
         self.pass_result(call.into(), message, Outcome::ToolError)
+    }
+
+    /// Takes in a result again that the model was shown before, for a front that keeps messages and not runs.
+    ///
+    /// It counts as read. If it is what [`after_tool`](Self::after_tool) made of a result of this tool, its fields
+    /// vouch again.
+    ///
+    /// # Errors
+    ///
+    /// If the session file cannot be written.
+    pub fn recall(&self, tool: &str, shown: &str) -> Result<(), RunError> {
+        if self.policy().trusts(tool) {
+            return self.learn_from(tool, [|| shown]);
+        }
+        let (fence, source) = (self.policy().fence(), tool_source(tool));
+        let envelope = shown.split_inclusive(&fence.edges(Form::Angle).close_tag).next().unwrap_or_default();
+        let result = fence.unwrap(envelope).ok().filter(|content| content.source.as_deref() == Some(&source));
+        self.lock().state.add([Fact::ReadUntrusted])?;
+        self.learn_from(tool, result.map(|result| || result.body))
     }
 
     /// Screens and wraps untrusted text that is not a tool's result, such as the mail that starts the run.
