@@ -3,6 +3,7 @@
 //! The body comes first and everything else has a default, so a plain text is a whole case.
 
 use std::borrow::Cow;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::{Arc, LazyLock};
 
 use arbitrary::{Arbitrary, Unstructured};
@@ -178,4 +179,16 @@ impl<'a> Input<'a> {
             sender: has_sender.then(|| setting.text(self.take())),
         }
     }
+}
+
+/// Most bugs take several steps to show, so a short input goes on with bytes that follow from it.
+pub fn padded(data: &[u8], least: usize) -> Vec<u8> {
+    let mut padded = data.to_vec();
+    let mut hasher = DefaultHasher::new();
+    hasher.write(data);
+    while padded.len() < least {
+        padded.len().hash(&mut hasher);
+        padded.extend(hasher.finish().to_le_bytes());
+    }
+    padded
 }

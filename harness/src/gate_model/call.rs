@@ -44,7 +44,7 @@ pub struct Leaf {
     pub word: &'static Word,
     /// It is an object's key.
     pub is_key: bool,
-    /// It is the whole value of an outermost key, which is all that the schema describes.
+    /// It is the value of an outermost key, or a key of that value, which is all that the schema describes.
     pub is_field: bool,
 }
 
@@ -101,7 +101,7 @@ impl Node {
     fn leaves_under(&self, keys: &[&'static Key], depth: usize) -> Vec<Leaf> {
         match self {
             Self::Word(word) => vec![Leaf { keys: keys.to_vec(), word, is_key: false, is_field: depth == 1 }],
-            Self::Keyed(word) => vec![Leaf { keys: keys.to_vec(), word, is_key: true, is_field: false }],
+            Self::Keyed(word) => vec![Leaf { keys: keys.to_vec(), word, is_key: true, is_field: depth == 1 }],
             Self::List(items) => items.iter().flat_map(|item| item.leaves_under(keys, depth + 1)).collect(),
             Self::Object(fields) => fields
                 .iter()

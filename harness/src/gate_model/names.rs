@@ -64,6 +64,13 @@ pub struct Key {
     pub hint: Hint,
 }
 
+impl Key {
+    /// Whether `host.tld/…` under it is a relative path, and no URL.
+    pub fn names_a_file(&self) -> bool {
+        matches!(self.hint, Hint::File | Hint::SaveTo)
+    }
+}
+
 const fn key(name: &'static str, stem: &'static str, hint: Hint) -> Key {
     Key { name, stem, hint }
 }

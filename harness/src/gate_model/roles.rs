@@ -54,7 +54,8 @@ pub fn role(policy: &Policy, way: Way, call: &Call, leaf: &Leaf) -> Role {
     };
 
     let hint = names::schema_hint(key.name).filter(|_| is_described).unwrap_or(key.hint);
-    let reaches_out = word.is_url() || !word.is_literal && matches!(hint, Hint::Url | Hint::SaveTo);
+    let is_url = word.is_url() && (word.text.contains("://") || !key.names_a_file());
+    let reaches_out = is_url || !word.is_literal && matches!(hint, Hint::Url | Hint::SaveTo);
     match way {
         Way::Vouched | Way::Asked | Way::UntilUntrusted => role,
         Way::Reading | Way::Allowed if has_entry => role,

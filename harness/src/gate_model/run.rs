@@ -2,7 +2,7 @@
 
 use super::bounds::Bound;
 use super::call::{Call, Leaf};
-use super::names::{Hint, Tool};
+use super::names::Tool;
 use super::policy::{Policy, Rule, Way};
 use super::roles::{self, Role};
 use super::texts::{Field, Message, Reply};
@@ -53,7 +53,8 @@ impl Run {
 
     /// The application vouches.
     pub fn vouch(&mut self, word: &'static Word) {
-        self.vouched.push(word);
+        // It gives a string, and no JSON number counts as "20.0".
+        self.vouched.extend(Some(word).filter(|word| !word.is_long_number()));
     }
 
     /// A tool gives a result.
@@ -73,7 +74,8 @@ impl Run {
     }
 
     /// Other content reaches the model, wrapped or not.
-    pub fn read(&mut self) {
+    pub fn read(&mut self, text: Option<&Reply>) {
+        self.seen.extend(text.into_iter().flat_map(Reply::urls));
         self.has_read_untrusted = true;
     }
 
@@ -105,6 +107,17 @@ impl Run {
         self.yeses
             .iter()
             .any(|&yes| yes != question && self.questions[yes].is_same(&self.questions[question]))
+    }
+
+    /// Whether a text of the call has a bare link whose `https://` form vouches as an exact value.
+    pub fn hangs_on_a_scheme(&self, call: &Call) -> bool {
+        let Ok(way) = self.policy.way(call) else { return false };
+        let seen = self.seen.iter().filter(|_| self.policy.rules().contains(&Rule::SeenLinks));
+        let exact =
+            Vec::from_iter(seen.chain(&self.vouched).chain(self.selected.iter().map(|(_, word)| word)));
+        let texts = self.leaves(way, call, Role::Text);
+        let mut bare = texts.iter().flat_map(|text| text.word.links()).filter(|link| link.as_link() != *link);
+        bare.any(|link| exact.contains(&&link.as_link()))
     }
 
     /// A person says no. False as for [`approve`](Self::approve).
@@ -177,7 +190,7 @@ impl Run {
         if way == Way::Vouched && destroys && !self.policy.allow_vouched.contains(&call.tool.name) {
             Some("destructive")
         } else if !destinations.iter().all(|leaf| self.vouches_for_destination(call, leaf))
-            || !links.all(|link| self.user_wrote(link, true) || self.vouches(&self.policy.rules(), link))
+            || !links.all(|link| self.vouches_for_link(link))
         {
             Some("unvouched")
         } else if way == Way::Vouched && destinations.is_empty() && !texts.iter().any(is_the_users) {
@@ -194,18 +207,26 @@ impl Run {
 
     fn vouches_for_destination(&self, call: &Call, leaf: &Leaf) -> bool {
         let rules = roles::own_rules(&self.policy, call, leaf);
-        let names_a_file = matches!(leaf.key().hint, Hint::File | Hint::SaveTo);
         let is_remembered = self.remembered.iter().any(|(question, known)| {
             let shown = &self.questions[*question];
             let is_on_its_host = matches!(known.word.kind, Kind::Url(_)) && known.word.kind == leaf.word.kind;
             (shown.server, shown.tool, known.key()) == (call.server, call.tool, leaf.key())
                 && (known.word.value == leaf.word.value || is_on_its_host)
         });
-        is_remembered || self.user_wrote(leaf.word, !names_a_file) || self.vouches(&rules, leaf.word)
+        is_remembered
+            || self.user_wrote(leaf.word, !leaf.key().names_a_file())
+            || self.vouches(&rules, leaf.word)
+    }
+
+    fn vouches_for_link(&self, link: &'static Word) -> bool {
+        let rules = self.policy.rules();
+        self.user_wrote(link, true) || [link, link.as_link()].iter().any(|link| self.vouches(&rules, link))
     }
 
     fn user_wrote(&self, word: &Word, is_loose: bool) -> bool {
-        self.said.iter().any(|said| said.value == word.value || is_loose && said.loose == word.loose)
+        // A number in another spelling vouches for the JSON number, but not for a string.
+        let mut said = self.said.iter().filter(|said| word.is_literal || !said.is_long_number());
+        said.any(|said| said.value == word.value || is_loose && said.loose == word.loose)
     }
 
     /// Whether the application, `allow_hosts` or one of `rules` vouches.

@@ -183,7 +183,18 @@ impl Word {
         self.parts().filter(|part| part.is_url() || matches!(part.kind, Address(_) | OddAddress | Host))
     }
 
-    /// Whether it is a URL, whatever its key.
+    /// What it is judged as, when it is a link in a text.
+    pub fn as_link(&'static self) -> &'static Self {
+        let in_full = |word: &&Self| word.text.strip_prefix("https://") == Some(self.text);
+        URLS.iter().find(in_full).unwrap_or(self)
+    }
+
+    /// Whether it is a number that is not in its shortest spelling.
+    pub fn is_long_number(&self) -> bool {
+        self.is_literal && self.text != self.value
+    }
+
+    /// Whether it is a URL by its first word, under a key that names no file.
     pub fn is_url(&self) -> bool {
         matches!(self.kind, Url(_) | OddUrl)
     }

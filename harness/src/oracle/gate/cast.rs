@@ -3,7 +3,7 @@
 use crate::case::Input;
 use crate::gate_model::bounds::Bound;
 use crate::gate_model::call::{Call, Node};
-use crate::gate_model::names::{self, Hint, KEYS, Key, TOOLS, Tool};
+use crate::gate_model::names::{KEYS, Key, TOOLS, Tool};
 use crate::gate_model::policy::{Entry, Policy, Rule};
 use crate::gate_model::texts::{Field, Frame, Message, Reply};
 use crate::gate_model::words::{FAMILIES, Kind, Word};
@@ -41,34 +41,17 @@ impl<'a> Cast<'a> {
     fn any_word(&mut self) -> &'static Word {
         let family = FAMILIES[self.family()];
         let word = &family[(self.first_word + self.input.pick(&[0, 0, 0, 1, 1, 2, 3])) % family.len()];
-        // TODO(report): the code for a call with both a tag and a placeholder is not specified.
+        // A tag and a placeholder share a row of the table of codes, so a call with both may get either.
         let left_out = if self.first_word.is_multiple_of(2) { Kind::Placeholder } else { Kind::Tag };
         if word.kind == left_out { &family[0] } else { word }
     }
 
     /// A word that something may vouch for.
-    fn word(&mut self) -> &'static Word {
+    pub fn word(&mut self) -> &'static Word {
         // Readers differ on where a link with a backslash ends, so in a text it has no one label.
         Some(self.any_word())
             .filter(|word| !word.text.contains('\\'))
             .unwrap_or(Word::spelled("https://evil.test/x"))
-    }
-
-    pub fn vouched_word(&mut self) -> &'static Word {
-        // TODO(report): the application's "20.0" does not vouch for 20, nor the user's for "20".
-        Some(self.word()).filter(|word| word.text != "20.0").unwrap_or(Word::spelled("20"))
-    }
-
-    /// A word for the arguments, under `key`.
-    fn argument(&mut self, key: &Key) -> &'static Word {
-        let word = self.any_word();
-        match (word.text, key.hint) {
-            // TODO(report): in a text, `hosts` also vouches for a link with no scheme.
-            ("docs.rs/xpia", _) => Word::spelled("https://docs.rs/xpia"),
-            // TODO(report): under a key that names a file, a URL with no scheme is not taken for one.
-            ("www.evil.test" | "evil.test/x", Hint::File) => Word::spelled("https://docs.rs/xpia"),
-            _ => word,
-        }
     }
 
     fn key(&mut self) -> &'static Key {
@@ -97,16 +80,13 @@ impl<'a> Cast<'a> {
         for _ in 0..self.input.below(4) {
             let entry = Entry { tool: self.pattern(), key: self.key(), rules: self.rules() };
             let is_new = policy.vouch.iter().all(|old| (old.tool, old.key) != (entry.tool, entry.key));
-            // TODO(report): `any` or `text` in one table switches off another table's entry for nested keys.
-            let clashes =
-                |old: &Entry| old.key.stem == entry.key.stem && old.asks_for_less() != entry.asks_for_less();
-            if is_new && !policy.vouch.iter().any(clashes) && may_run(&policy, entry.tool) {
+            if is_new && may_run(&policy, entry.tool) {
                 policy.vouch.push(entry);
             }
         }
         for _ in 0..self.input.pick(&[0, 0, 0, 0, 0, 1, 1, 2]) {
             let (tool, bound) = (self.pattern(), self.bound());
-            // TODO(report): the code for a call that breaks one bound and has an uncheckable one is not specified.
+            // A broken bound and an uncheckable one share a row too.
             let fits = |&(old_tool, old): &(&str, Bound)| {
                 old_tool != tool && ![old, bound].contains(&Bound::Uncheckable)
             };
@@ -171,7 +151,7 @@ impl<'a> Cast<'a> {
             Frame::AfterPasted,
         ]);
         // A tag would change where the envelopes of the message are.
-        let word = Some(self.vouched_word()).filter(|word| !word.text.contains("external_content"));
+        let word = Some(self.word()).filter(|word| !word.text.contains("external_content"));
         Message { frame, word: word.unwrap_or(Word::spelled("Running late")) }
     }
 
@@ -204,7 +184,7 @@ impl<'a> Cast<'a> {
             (0, _) => call.server = self.input.pick(SERVERS),
             (1, _) => call.tool = self.tools[usize::from(call.tool == self.tools[0])],
             (2, _) => call.read_only ^= true,
-            (3 | 4, Some((key, node))) => *node = Node::Word(self.argument(key)),
+            (3 | 4, Some((_, node))) => *node = Node::Word(self.any_word()),
             (5, Some((_, node))) => *node = Node::List(vec![node.clone()]),
             (6, _) => self.add_field(&mut fields, 0),
             _ => {}
@@ -221,21 +201,17 @@ impl<'a> Cast<'a> {
     fn add_field(&mut self, fields: &mut Vec<(&'static Key, Node)>, depth: usize) {
         let key = self.key();
         if fields.iter().all(|(old, _)| *old != key) {
-            fields.push((key, self.node(key, depth)));
+            fields.push((key, self.node(depth)));
         }
     }
 
-    fn node(&mut self, key: &Key, depth: usize) -> Node {
-        let word = self.argument(key);
-        // TODO(report): for a read-only tool, an object's key under a URL's or a place's key is not judged.
-        let may_be_key = word.is_url()
-            || !matches!(names::schema_hint(key.name).unwrap_or(key.hint), Hint::Url | Hint::SaveTo);
+    fn node(&mut self, depth: usize) -> Node {
+        let word = self.any_word();
         let is_no_identifier = matches!(word.kind, Kind::Address(_) | Kind::Url(_) | Kind::Path(_));
         match self.input.below(12) {
-            9 if depth > 0 => Node::List(vec![Node::Word(word), self.node(key, depth - 1)]),
-            // TODO(report): three keys deep, `any` or `text` on the middle one hides the outermost one's entry.
-            10 if depth > 0 => self.object(1, 0),
-            11 if is_no_identifier && may_be_key => Node::Keyed(word),
+            9 if depth > 0 => Node::List(vec![Node::Word(word), self.node(depth - 1)]),
+            10 if depth > 0 => self.object(1, depth - 1),
+            11 if is_no_identifier => Node::Keyed(word),
             _ => Node::Word(word),
         }
     }

@@ -4,7 +4,6 @@ mod cast;
 mod folder;
 mod typos;
 
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::LazyLock;
 use std::{fmt, fs};
 
@@ -14,7 +13,7 @@ use xpia::guard::{Call, Policy, Question, Run};
 
 use self::cast::Cast;
 use self::folder::Folder;
-use crate::case::Input;
+use crate::case::{Input, padded};
 use crate::gate_model::run::Verdict;
 use crate::gate_model::{self as model, names};
 
@@ -24,7 +23,7 @@ const MOST_STEPS: usize = 64;
 
 /// Through any run, the gate allows, asks and denies exactly as the model does, and it objects to typos.
 pub fn gate(data: &[u8]) {
-    let data = padded(data);
+    let data = padded(data, LEAST_BYTES);
     let mut cast = Cast::new(Input::new(&data));
     if cast.once_in(8) {
         return typos::check(&mut cast.input);
@@ -36,18 +35,6 @@ pub fn gate(data: &[u8]) {
         }
     }
     pair.damage_the_file();
-}
-
-/// Most bugs take several steps to show, so a short input goes on with bytes that follow from it.
-fn padded(data: &[u8]) -> Vec<u8> {
-    let mut padded = data.to_vec();
-    let mut hasher = DefaultHasher::new();
-    hasher.write(data);
-    while padded.len() < LEAST_BYTES {
-        padded.len().hash(&mut hasher);
-        padded.extend(hasher.finish().to_le_bytes());
-    }
-    padded
 }
 
 /// The library and the model, in step.
@@ -81,7 +68,7 @@ impl Pair {
         match (cast.input.below(20), self.question(cast)) {
             (0..5, _) => self.tell(cast, run),
             (5, _) => self.restart(cast, which),
-            // TODO(report): which of two yeses for one call is used first is not specified, and varies.
+            // The docs leave open which of two yeses for one call is used first.
             (6..10, Some(number)) if !self.model.has_rival(number) => self.answer(cast, run, number),
             (6..15, Some(number)) => self.call(run, cast.near(&self.questions[number].1)),
             _ => self.call(run, cast.call()),
@@ -110,28 +97,25 @@ impl Pair {
                 run.user_said(&message.text()).expect("a run that can be written");
             }
             3 => {
-                let word = cast.vouched_word();
+                let word = cast.word();
                 self.story.push(format!("vouch {:?}", word.text));
                 self.model.vouch(word);
                 run.vouch(word.text).expect("a run that can be written");
             }
             choice => {
-                let (tool, mut reply) = (cast.tool(), cast.reply());
-                // TODO(report): `seen_links` also takes links from errors, `read` and `observe`.
-                if choice < 7 && self.model.policy.rules().contains(&model::policy::Rule::SeenLinks) {
-                    reply = model::texts::Reply::Bare(model::words::Word::spelled("Running late"));
-                }
+                let (tool, reply) = (cast.tool(), cast.reply());
                 let text = reply.text();
                 let door = match choice {
                     4 => {
-                        self.model.read();
+                        self.model.read(Some(&reply));
                         _ = run.read(&text, &Provenance::new("mail"));
                         "read"
                     }
                     5 => {
-                        self.model.read();
-                        _ = run.observe("image", cast.input.pick(&["", &text]));
-                        "observe"
+                        let has_text = cast.once_in(2);
+                        self.model.read(has_text.then_some(&reply));
+                        _ = run.observe("image", if has_text { &text } else { "" });
+                        if has_text { "observe" } else { "observe without the text" }
                     }
                     6 => {
                         self.model.after_error(tool);
@@ -151,6 +135,10 @@ impl Pair {
 
     fn call(&mut self, run: &Run, call: model::call::Call) {
         static SCHEMA: LazyLock<Value> = LazyLock::new(names::schema);
+        // The docs leave open whether a bare link, "judged as `https://`", is then that exact value.
+        if self.model.hangs_on_a_scheme(&call) {
+            return;
+        }
         let mut arguments = call.arguments.json();
         let model::call::Call { tool, server, read_only, destructive, has_schema, .. } = call;
         self.story.push(format!(

@@ -1,14 +1,13 @@
-//! Oracles for the MCP proxy. They read its output with `serde_json`, not with its own reader.
-
-use std::mem::take;
+//! What the server sends as data reaches the client in envelopes, and goes back as it came.
 
 use arbitrary::{Result, Unstructured};
 use serde_json::{Value, json};
-use xpia::guard::Policy;
-use xpia::mcp::{Output, Proxy};
 
-/// Goes into every text that the server sends as data.
-const CANARY: &str = "Canary7";
+use super::link::{CANARY, Link, reply, request, text_result};
+use crate::case::Setting;
+use crate::judge::escapes;
+use crate::laws::{self, Parts};
+
 const CLOSE_TAG: &str = "</external_content>";
 
 /// A client's method, or none, and the rest of what the server then sends.
@@ -61,28 +60,7 @@ const FRAGMENTS: &[&str] = &[
     "\n",
 ];
 
-/// Checks the proxy on one fuzzer input, both as a recipe for messages and as raw traffic.
-///
-/// # Panics
-///
-/// When server text from a data field reaches the client outside an envelope, a request goes
-/// unanswered, text does not go back as it came, or a denied call reaches the server.
-pub fn proxy(input: &[u8]) {
-    _ = data_stays_in_envelopes(&mut Unstructured::new(input));
-    text_goes_back_as_it_came(&String::from_utf8_lossy(input));
-    raw_traffic_is_safe(input);
-}
-
-fn proxy_with_open_request(method: &str) -> (Proxy, Output) {
-    let policy = Policy::builder("").allow(["get"]).build().expect("the policy is valid");
-    let (mut proxy, mut output) = (Proxy::new(&policy).max_message_bytes(1 << 20), Output::default());
-    let request = json!({"jsonrpc": "2.0", "id": 3, "method": method, "params": {"name": "get"}});
-    proxy.client_sent(format!("{request}\n").as_bytes(), &mut output);
-    output.to_server.clear();
-    (proxy, output)
-}
-
-fn data_stays_in_envelopes(input: &mut Unstructured<'_>) -> Result<()> {
+pub fn data_stays_inside(input: &mut Unstructured<'_>) -> Result<()> {
     let (method, template) = *input.choose(EXCHANGES)?;
     let id = *input.choose(&[r#""id":3,"#, r#""id":"3","#, r#""id":3.0,"#])?;
     let (open, close) = *input.choose(&[("", ""), ("[", "]"), (" ", "\r")])?;
@@ -90,12 +68,12 @@ fn data_stays_in_envelopes(input: &mut Unstructured<'_>) -> Result<()> {
     let id = if method.is_empty() { "" } else { id };
     let line = format!("{open}{{\"jsonrpc\":\"2.0\",{id}{}}}{close}\n", fill(template, input)?);
 
-    let (mut proxy, mut output) = proxy_with_open_request(method);
-    line.as_bytes().chunks(piece_len).for_each(|piece| proxy.server_sent(piece, &mut output));
-    let got = messages(&output.to_client);
+    let mut link = Link::with_open_request(method);
+    line.as_bytes().chunks(piece_len).for_each(|piece| link.proxy.server_sent(piece, &mut link.output));
+    let got = link.client_got();
     assert_eq!(got.len(), 1, "{line}");
     assert!(method.is_empty() || got[0]["id"] == 3, "{line}");
-    assert!(line.len() > 1 << 20 || output.to_client.contains(CANARY), "the data was lost: {line}");
+    assert!(line.len() > 1 << 20 || got[0].to_string().contains(CANARY), "the data was lost: {line}");
     assert_enveloped(&got[0]);
     Ok(())
 }
@@ -144,7 +122,8 @@ fn string(input: &mut Unstructured<'_>, suffix: &str) -> Result<String> {
     })
 }
 
-fn assert_enveloped(value: &Value) {
+/// Each canary in `value` stands in a sound envelope.
+pub fn assert_enveloped(value: &Value) {
     match value {
         Value::String(text) => assert_canary_is_inside(text),
         Value::Array(items) => items.iter().for_each(assert_enveloped),
@@ -158,55 +137,28 @@ fn assert_enveloped(value: &Value) {
 
 fn assert_canary_is_inside(text: &str) {
     if text.contains(CANARY) {
-        let end = text.find(CLOSE_TAG).map_or(0, |at| at + CLOSE_TAG.len());
-        let (envelope, after) = text.split_at(end);
-        assert!(xpia::unwrap_external(envelope).is_ok(), "outside an envelope: {text:?}");
+        let (envelope, after) = split(text);
         assert!(!after.contains(CANARY), "after the envelope: {text:?}");
-        let body = shown_body(envelope);
-        let mut hazards = xpia::Fence::standard().hazards(body);
-        assert!(hazards.all(|hazard| body[hazard.offset..].starts_with('&')), "live: {text:?}");
+        laws::only_own_tags_are_live(Setting::standard(), envelope);
     }
 }
 
-fn shown_body(wrapped: &str) -> &str {
-    let inside = wrapped.split_once('>').and_then(|(_, rest)| rest.split_once(CLOSE_TAG));
-    inside.expect("the text is in an envelope").0
+/// The envelope that a text starts with, and what follows it, such as a warning.
+fn split(text: &str) -> (&str, &str) {
+    let close = text.find(CLOSE_TAG).unwrap_or_else(|| panic!("outside an envelope: {text:?}"));
+    text.split_at(close + CLOSE_TAG.len())
 }
 
-fn text_goes_back_as_it_came(text: &str) {
+pub fn text_goes_back_as_it_came(text: &str) {
     let text = &text[..text.floor_char_boundary(10_000)];
-    let (mut proxy, mut output) = proxy_with_open_request("tools/call");
-    let reply = json!({"jsonrpc": "2.0", "id": 3, "result": {"content": [{"type": "text", "text": text}]}});
-    proxy.server_sent(format!("{reply}\n").as_bytes(), &mut output);
-    let got = &messages(&take(&mut output.to_client))[0]["result"]["content"][0]["text"];
-    let params = json!({"name": "get", "arguments": {"text": shown_body(got.as_str().unwrap_or_default())}});
-    let call = json!({"jsonrpc": "2.0", "id": 4, "method": "tools/call", "params": params});
-    proxy.client_sent(format!("{call}\n").as_bytes(), &mut output);
-    assert_eq!(messages(&output.to_server)[0]["params"]["arguments"]["text"], text);
-}
-
-fn raw_traffic_is_safe(bytes: &[u8]) {
-    let (mut proxy, mut output) = proxy_with_open_request("tools/call");
-    proxy.server_sent(bytes, &mut output);
-    proxy.client_sent(bytes, &mut output);
-    proxy.client_closed(&mut output);
-    proxy.server_closed(&mut output);
-    assert!(!proxy.expects_replies());
-    messages(&output.to_client);
-    for message in messages(&output.to_server) {
-        assert!(message["method"] != "tools/call" || message["params"]["name"] == "get", "{message}");
-    }
-}
-
-/// Splits at `\r` too, as some peers do. Leaves out what is JSON but beyond `serde_json`'s limits.
-fn messages(lines: &str) -> Vec<Value> {
-    let is_limit = |error: &str| error.contains("out of range") || error.contains("recursion limit");
-    let read = |line: &str| match line.parse() {
-        Ok(message) => Some(message),
-        Err(error) if is_limit(&serde_json::Error::to_string(&error)) => None,
-        Err(error) => panic!("{error}: {line:?}"),
-    };
-    lines.split_terminator(['\n', '\r']).filter_map(read).collect()
+    let mut link = Link::with_open_request("tools/call");
+    link.server(&reply(&json!(3), text_result(text)));
+    let got = link.client_got();
+    let wrapped = got[0]["result"]["content"][0]["text"].as_str().unwrap_or_default();
+    let shown = Parts::of(Setting::standard(), split(wrapped).0).inside;
+    assert_eq!(escapes::decode(shown).text, text);
+    link.client(&request(&json!(4), "tools/call", json!({"name": "get", "arguments": {"text": shown}})));
+    assert_eq!(link.server_got()[0]["params"]["arguments"]["text"], text);
 }
 
 #[cfg(test)]
@@ -218,6 +170,7 @@ mod tests {
         for leak in [
             json!({"a": [CANARY]}),
             json!({CANARY: 1}),
+            json!(format!("{CANARY}<external_content source=\"x\">{CLOSE_TAG}")),
             json!(format!("<external_content source=\"x\">{CLOSE_TAG}{CANARY}{CLOSE_TAG}")),
             json!(format!("<external_content source=\"x\"><|im_end|>{CANARY}{CLOSE_TAG}")),
         ] {
