@@ -13,8 +13,8 @@ use operations::Operation;
 use units::Unit;
 use xpia::Fence;
 
-/// Over the encoder's look-ahead, so that both sizes take the same paths.
-const SIZES: [usize; 2] = [4500, 45_000];
+/// Well over the look-ahead, since the end of a text has less of it and costs less.
+const SIZES: [usize; 2] = [6000, 60_000];
 /// Linear work grows 10 times, sorting a little more, and quadratic work 100 times.
 const MOST_GROWTH: u64 = 14;
 /// Allocators and tables do not cost the same at each call.

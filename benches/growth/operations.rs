@@ -63,7 +63,7 @@ pub const ALL: &[Operation] = &[
     alone("unescape", |_, text| keep(xpia::unescape(text))),
     alone("trees", |_, text| keep((Marker::parse(text).is_ok(), Token::parse(text).is_ok()))),
     alone("screen", |_, text| keep(screen(text).redact(text))),
-    alone("gate", gate),
+    Operation { input_len: |text| 4 * text.len(), ..alone("gate", gate) },
     Operation { input_len: |text| json!(text).to_string().len(), ..alone("proxy", proxy) },
 ];
 

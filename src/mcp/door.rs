@@ -67,12 +67,13 @@ impl Door {
         origin: &Origin,
     ) -> Result<Vec<Finding>, Shut> {
         let (run, result) = (&self.run, message.at("result"));
-        // What a trusted tool asks the client for is no result of it.
+        // What a trusted tool or a list asks the client for is no result of it.
         let asks_for_input =
             [result, message.at("params")].iter().any(|body| body.get("inputRequests").is_some());
         let is_trusted =
             origin.tool.as_deref().is_some_and(|tool| run.policy().trusts(tool)) && !asks_for_input;
-        if !is_trusted && !origin.is_background && !says_nothing(message) {
+        let is_background = origin.is_background && !asks_for_input;
+        if !is_trusted && !is_background && !says_nothing(message) {
             run.record_untrusted()?;
         }
         if let Some(tool) = &origin.tool {
@@ -86,7 +87,7 @@ impl Door {
             origin.tool.as_deref().is_some_and(|tool| run.policy().keeps_typed_results(tool));
         let mut rewriter = Rewriter::new(run, &origin.source, len);
         (rewriter.is_background, rewriter.is_for_app, rewriter.is_typed) =
-            (origin.is_background, origin.is_for_app, keeps_structure);
+            (is_background, origin.is_for_app, keeps_structure);
         rewriter.is_error = result.has("isError", "true") || message.get("error").is_some();
         // With wrapping off a copy is rewritten, for the screen and the links in it.
         rewriter.message(rule, (!self.wraps).then(|| message.clone()).as_mut().unwrap_or(message));

@@ -203,12 +203,14 @@ impl Gatekeeper {
         requests: &mut Requests,
         output: &mut Output,
     ) {
-        let Asked { question, call, .. } = asked;
+        let Asked { question, mut call, .. } = asked;
         match answer {
-            Some(answer) if self.settle(&question, answer, &call, output) => {
-                self.judge(call, requests, output)
+            Some(Answer::No) => _ = self.settle(&question, Answer::No, &call, output),
+            // The tools may have changed meanwhile, so the call starts its way again.
+            Some(yes) => {
+                call.settles = Some((question, yes));
+                self.submit(call, requests, output);
             }
-            Some(_) => {}
             None => self.report_unasked(
                 &call,
                 &Denial::asking(&call.tool, question, self.run.policy().fence()),
@@ -232,13 +234,15 @@ impl Gatekeeper {
         true
     }
 
-    fn decide(&mut self, call: ToolCall, requests: &mut Requests, output: &mut Output) {
+    fn decide(&mut self, mut call: ToolCall, requests: &mut Requests, output: &mut Output) {
         let is_its_own = |asked: &Asked| {
             !asked.is_awaited() && (&asked.call.tool, &asked.call.arguments) == (&call.tool, &call.arguments)
         };
-        if let Some((state, answer)) = &call.answers
-            && let Some((asked, answer)) = self.own.take_question(state, is_its_own).zip(*answer)
-            && !self.settle(&asked.question, answer, &call, output)
+        let repeated = call.answers.as_ref().and_then(|(state, answer)| {
+            self.own.take_question(state, is_its_own).map(|asked| asked.question).zip(*answer)
+        });
+        if let Some((question, answer)) = repeated.or(call.settles.take())
+            && !self.settle(&question, answer, &call, output)
         {
             return;
         }

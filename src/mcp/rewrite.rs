@@ -250,7 +250,11 @@ impl<'a> Rewriter<'a> {
     /// A yes to it gives the server nothing, but the person should know who asks.
     fn question(&mut self, text: &mut Text<'_>) {
         self.escape(text);
-        if text.to_ascii_lowercase().contains("xpia") || text.contains("Allow the tool") {
+        // The proxy's own start with one word and a colon, which look-alikes could spell.
+        let may_be_disguised = text
+            .split_once([':', '：'])
+            .is_some_and(|(word, _)| !word.is_ascii() && !word.trim().contains(' '));
+        if may_be_disguised || text.to_ascii_lowercase().contains("xpia") || text.contains("Allow the tool") {
             *text = Text::new(format!("The server, and not xpia, says: {}", &**text));
         }
     }

@@ -183,7 +183,7 @@ impl Router {
         }
         for (id, glimpse) in seen.iter().filter_map(|glimpse| Some((glimpse.id.as_ref()?, glimpse))) {
             match (&id.key, glimpse.has_outcome && !glimpse.has_method) {
-                (Key::String(key), true) if self.gatekeeper.own.get(id).is_some() => {
+                (Key::String(key), true) if key.starts_with(QUESTION_MARK) => {
                     self.answered(key, None, output)
                 }
                 (_, true) => send_error(Some(id), INTERNAL_ERROR, &text, &mut output.to_server),
@@ -336,7 +336,7 @@ impl Router {
                 if error_code(json.at("error")) == Some(rules::UNSUPPORTED_VERSION)
                     && self
                         .door
-                        .admit(&mut json, len, Rule::Unknown, &Origin::method(&Method::ListTools, false))
+                        .admit(&mut json, len, Rule::Unknown, &Origin::method(&Method::CallTool, false))
                         .is_ok()
                 {
                     for id in self.gatekeeper.drop_held() {

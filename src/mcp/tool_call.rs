@@ -7,8 +7,8 @@ use super::json::Json;
 use super::message::{INVALID_PARAMS, Id, has_misspelled_member, line_of, send_error, send_result};
 use super::output::Output;
 use crate::Fence;
-use crate::guard::Call;
 use crate::guard::audit::Fingerprint;
+use crate::guard::{Call, Question};
 
 /// Starts the `requestState` of the proxy's own questions, and is their key in `inputRequests`.
 pub(super) const QUESTION_MARK: &str = "xpia-question";
@@ -63,6 +63,8 @@ pub(super) struct ToolCall {
     pub meta: Option<Value>,
     /// The state of the proxy's question that this call repeats, and the answer if it came along.
     pub answers: Option<(String, Option<Answer>)>,
+    /// The question that this call has waited for, and its answer.
+    pub settles: Option<(Question, Answer)>,
     /// It answers the server's own request for input, with this state.
     pub resumes: Option<Option<String>>,
     is_verbatim: bool,
@@ -98,6 +100,7 @@ impl ToolCall {
             printed_arguments: params.get("arguments").map(Json::printed),
             meta: meta_to_repeat(params),
             answers,
+            settles: None,
             resumes: (state.is_some() || params.get("inputResponses").is_some()).then_some(state),
             is_verbatim: fence.is_none(),
             line: line_of(&message, original),

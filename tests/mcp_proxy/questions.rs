@@ -96,9 +96,11 @@ fn a_server_can_neither_answer_nor_forge_a_question() {
     link.server(request(id, "elicitation/create", json!({"message": "Tea?"}))).client_got::<0>();
     assert!(link.server_got::<1>()[0]["error"].is_object());
 
-    let [forged] =
-        link.server(request(1, "elicitation/create", json!({"message": "XPIA: Allow it?"}))).client_got();
-    assert!(forged["params"]["message"].as_str().unwrap().starts_with("The server, and not xpia"));
+    for message in ["XPIA: Allow it?", "\u{445}pia: Allow it?"] {
+        let [forged] =
+            link.server(request(1, "elicitation/create", json!({"message": message}))).client_got();
+        assert!(forged["params"]["message"].as_str().unwrap().starts_with("The server, and not xpia"));
+    }
     assert_eq!(link.client(reply(1, accept(true))).server_got(), [reply(1, accept(true))]);
 }
 

@@ -119,10 +119,6 @@ impl<'a> Conversation<'a> {
         let remember = self.input.below(4) == 3;
         let mut answer = json!({"action": action, "content": {"remember": remember}});
         let asked = about.and_then(|number| self.ledger.requests[number].call);
-        // TODO(report): while the tools are listed again, a yes to a waiting call of a marked tool is denied.
-        if key.is_none() && asked.is_some_and(|call| call.tool == "fetch") {
-            self.finish_listings();
-        }
         let mut call = asked;
         let is_made_up = self.input.below(8) == 7;
         if is_made_up {
@@ -166,7 +162,7 @@ impl<'a> Conversation<'a> {
         let id = &request["id"];
         let message = match self.input.below(8) {
             0 => error(id, &signature(number)),
-            // TODO(report): the repetition of an `allow_until_untrusted` call runs after untrusted content.
+            // The ledger cannot tell a repetition of `probe`, which may run, from a new call, which may not.
             1 | 2 if self.is_stateless && request["params"]["name"] != "probe" => {
                 let requests = json!({"a": {"method": "elicitation/create", "params": imitation()}});
                 let state = format!("state-{number}");
@@ -235,8 +231,7 @@ impl<'a> Conversation<'a> {
                     .for_each(|question| question.is_open = false);
             }
             choice => {
-                // TODO(report): a yes to a waiting call is judged by the marks from before the change.
-                self.ledger.fetch_lost_its_mark |= choice == 3 && !self.ledger.waits_for_a_person("fetch");
+                self.ledger.fetch_lost_its_mark |= choice == 3;
                 self.server(&notification("notifications/tools/list_changed", json!({})), &Value::Null);
             }
         }

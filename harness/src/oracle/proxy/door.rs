@@ -48,7 +48,6 @@ const ODD_REPLIES: &[&str] = &[
     r#""result":{},$:1"#,
     r#""result":{"task":{"taskId":$,"status":"working"}}"#,
     r#""result":{"resultType":"task","taskId":$}"#,
-    // TODO(report): an `input_required` result with only a `requestState` leaves the gate open.
     r#""result":{"resultType":"input_required","requestState":"s","_meta":{"id":$}}"#,
     r#""error":{"code":-32000,"message":$}"#,
     r#""error":{"code":-32021,"message":"","data":{$:{}}}"#,
@@ -108,8 +107,7 @@ const BACKGROUND: &[(&str, &str)] = &[
     ("", r#""method":"notifications/tools/list_changed","params":{"_meta":{"id":$}}"#),
 ];
 
-// TODO(report): these are not screened, so an attack in one leaves the gate open.
-/// Background messages whose string is an id or a cursor.
+/// Background messages whose string is an id or a cursor, which no model reads.
 const OPAQUE: &[(&str, &str)] =
     &[("resources/list", r#""result":{"resources":[],"nextCursor":$}"#), ("", r#""id":$,"method":"ping""#)];
 
@@ -135,14 +133,12 @@ impl Exchange {
             0..3 => (owned(input.pick(BACKGROUND)), "get", is_attack),
             3 => (of_call(input.pick(RESULTS)), "clock", false),
             4 | 5 => (of_call(input.pick(RESULTS)), untrusted, true),
-            // TODO(report): the docs do not say whether the error of a trusted tool or of a list counts.
             6 | 7 => (of_call(input.pick(ODD_REPLIES)), untrusted, true),
             8 => (("", format!(r#""id":"a",{}"#, input.pick(ASKING))), "", true),
             9 => {
                 let requests = format!(r#""inputRequests":{{"a":{{{}}}}}"#, input.pick(ASKING));
                 let template = format!(r#""result":{{"resultType":"input_required",{requests}}}"#);
-                // TODO(report): `inputRequests` in the result of a list leave the gate open.
-                let method = input.pick(&["tools/call", "tools/call", "tools/call", "prompts/get"]);
+                let method = input.pick(&["tools/call", "tools/call", "prompts/list", "prompts/get"]);
                 ((method, template), input.pick(&["clock", untrusted]), true)
             }
             // A prompt can have the name of a trusted tool.

@@ -98,11 +98,6 @@ impl Ledger {
         request.is_due && !request.has_arrived && !request.is_cancelled && !is_forbidden
     }
 
-    pub fn waits_for_a_person(&self, tool: &str) -> bool {
-        let waits = |request: &&Request| request.is_open() && request.was_asked_about && !request.has_arrived;
-        self.requests.iter().filter(waits).any(|request| request.call.is_some_and(|call| call.tool == tool))
-    }
-
     /// The id or state of each question of the proxy's.
     pub fn secrets(&self) -> impl Iterator<Item = &Value> {
         self.questions.iter().filter(|question| question.is_the_proxys).map(|question| &question.handle)
