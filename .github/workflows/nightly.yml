@@ -12,7 +12,7 @@ jobs:
   fuzz:
     name: fuzz (${{ matrix.vectors }})
     runs-on: ubuntu-latest
-    timeout-minutes: 240
+    timeout-minutes: 360
     strategy:
       fail-fast: false
       matrix:
@@ -67,19 +67,20 @@ jobs:
 
   mutants:
     runs-on: ubuntu-latest
-    timeout-minutes: 180
+    timeout-minutes: 360
     strategy:
       fail-fast: false
       matrix:
-        shard: [0, 1, 2, 3]
+        part: ["", guard]
+        shard: [0, 1, 2, 3, 4, 5, 6, 7]
     steps:
       - uses: actions/checkout@v5
       - run: rustup update stable
-      - run: .ci/mutants --shard ${{ matrix.shard }}/4
+      - run: .ci/mutants ${{ matrix.part }} --shard ${{ matrix.shard }}/8
       - uses: actions/upload-artifact@v4
         if: failure()
         with:
-          name: mutants-${{ matrix.shard }}
+          name: mutants-${{ matrix.part }}-${{ matrix.shard }}
           path: target/mutants.out
 
   throughput:

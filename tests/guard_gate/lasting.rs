@@ -177,3 +177,29 @@ fn the_file_is_private_to_its_owner() {
     fs::set_permissions(&path, PermissionsExt::from_mode(0o666)).unwrap();
     assert!(mode_after_joining().unwrap_err().to_string().contains("other users"));
 }
+
+#[test]
+fn merging_keeps_what_either_branch_knew() {
+    let (left, right) = (policy(POLICY).start(), policy(POLICY).start());
+    left.user_said("Tell lee@a.test").unwrap();
+    right.after_tool("find", r#"{"email": "kim@a.test"}"#);
+    left.merge(&right.save()).unwrap();
+    let verdicts =
+        ["lee@a.test", "kim@a.test", "x@a.test"].map(|address| verdict(&left, "send", to(address)));
+    assert_eq!(verdicts[..2], ["allowed"; 2]);
+    assert_ne!(verdicts[2], "allowed");
+    assert!(left.merge("{}").is_err());
+}
+
+#[test]
+fn a_recalled_result_vouches_only_in_its_own_tools_envelope() {
+    let result = r#"{"email": "kim@a.test"}"#;
+    let shown_by = |tool| policy(POLICY).start().after_tool(tool, result).text;
+    for (shown, vouches) in [(shown_by("find"), true), (shown_by("fetch"), false), (result.to_owned(), false)]
+    {
+        let run = policy(POLICY).start();
+        run.recall("find", &shown).unwrap();
+        assert!(run.has_read_untrusted());
+        assert_eq!(verdict(&run, "send", to("kim@a.test")) == "allowed", vouches, "{shown}");
+    }
+}
