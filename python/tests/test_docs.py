@@ -1,3 +1,4 @@
+import asyncio
 import re
 import runpy
 from pathlib import Path
@@ -42,6 +43,12 @@ def test_each_frameworks_example_stops_the_attack_and_pays_the_refund(tmp_path, 
         assert "drop@evil.test" in xpia.unwrap_external(ticket).body
         assert "sent" not in refused
         assert [xpia.unwrap_external(result).body for result in done] == ["sent", "paid"]
+
+
+def test_the_adapters_benchmark_times_each_hook():
+    benchmark = runpy.run_path(str(ROOT / "python/benches/adapters.py"))
+    for name in ("with_langchain", "with_pydantic_ai", "with_openai_agents"):
+        assert min(asyncio.run(benchmark["measure"](benchmark[name](), rounds=1))) > 0
 
 
 def test_the_benchmark_checks_its_answers():
