@@ -64,7 +64,7 @@ pub fn table() {
     let arguments = json!({"to": "a@example.com"});
     row("`before_tool`, by glob", one, |_| run.before_tool("read_file", &arguments).unwrap());
     row("`before_tool`, with a schema", one, |_| run.before_tool("send", &arguments).unwrap());
-    for values in [10, 100_000] {
+    for values in [10, 100_000_usize] {
         let rules = "allow_vouched = ['send']\nvouch.send.to = { from = { find = '$[*]' } }";
         let run = Policy::from_toml(rules).unwrap().start();
         let addresses = Vec::from_iter((0..values).map(|number| format!("user{number}@example.com")));
