@@ -194,7 +194,7 @@ fn merging_keeps_what_either_branch_knew() {
 #[test]
 fn a_recalled_result_vouches_only_in_its_own_tools_envelope() {
     let result = r#"{"email": "kim@a.test"}"#;
-    let shown_by = |tool| policy(POLICY).start().after_tool(tool, result).text;
+    let shown_by = |tool| policy(POLICY).start().after_tool(tool, result).to_string();
     for (shown, vouches) in [(shown_by("find"), true), (shown_by("fetch"), false), (result.to_owned(), false)]
     {
         let run = policy(POLICY).start();
