@@ -1,7 +1,7 @@
 """Times what each adapter adds to a tool call with a 4 KiB result. Run: python python/benches/adapters.py
 
-A framework's own step takes milliseconds, and varies by more than the guard costs. So this times the guard's own
-hooks inside real runs, less the time of the tool or model that they wrap.
+A framework's own step takes milliseconds, and varies by more than the guard costs. So this times
+the guard's hooks inside real runs, less the time of the tool or model that they wrap.
 """
 
 import asyncio
@@ -99,7 +99,7 @@ def with_openai_agents() -> Callable[[], Any]:
 
 
 async def measure(start: Callable[[], Any], rounds: int = ROUNDS) -> list[float]:
-    """Medians in µs: the guard in the tool call, the guard in one of the two model calls, and the whole run."""
+    """Medians in µs: the guard in the tool call and in one of two model calls, and the whole run."""
     rows = []
     for _ in range(rounds):
         spent.clear()

@@ -5,7 +5,6 @@ use std::ops::Range;
 
 use super::Fence;
 use super::wrap::push_escape;
-use crate::grammar::Escape;
 use crate::scan::escapes;
 
 /// An escape that stays can make its neighbour stay. Only crafted text has longer chains.
@@ -25,7 +24,7 @@ impl Fence {
         if !text.contains('&') {
             return text.into();
         }
-        let mut chosen = Vec::from_iter(escapes(text));
+        let mut chosen = Vec::from_iter(escapes(text).map(|(span, _)| span));
         for _ in 0..MAX_ROUNDS {
             if chosen.is_empty() {
                 break;
@@ -33,7 +32,7 @@ impl Fence {
             let (restored, offsets) = decode(text, &chosen);
             let (mut offsets, count) = (offsets.into_iter(), chosen.len());
             let (mut hazards, mut again) = (self.hazards(&restored).peekable(), String::new());
-            chosen.retain(|(span, _)| {
+            chosen.retain(|span| {
                 let offset = offsets.next().unwrap_or_default();
                 while hazards.next_if(|hazard| hazard.offset < offset).is_some() {}
                 again.clear();
@@ -52,9 +51,10 @@ impl Fence {
 }
 
 /// `text` with these escapes decoded, and where each now starts.
-fn decode(text: &str, chosen: &[(Range<usize>, Escape)]) -> (String, Vec<usize>) {
+fn decode(text: &str, chosen: &[Range<usize>]) -> (String, Vec<usize>) {
     let (mut decoded, mut offsets, mut done) = (String::with_capacity(text.len()), Vec::new(), 0);
-    for (span, escape) in chosen {
+    let mut chosen = chosen.iter().peekable();
+    for (span, escape) in escapes(text).filter(|(span, _)| chosen.next_if_eq(&span).is_some()) {
         decoded.push_str(&text[done..span.start]);
         offsets.push(decoded.len());
         escape.decode_into(&mut decoded);

@@ -45,7 +45,10 @@ fn hazards_agree(setting: &Setting, text: &str) {
     let Ok(lengths) = lengths.collect::<Result<Vec<_>, _>>() else { return };
     let lengths = Vec::from_iter(lengths.into_iter().flatten().map(|length| length.min(text.len())));
     let hazards = hazards(setting, text);
-    let is_cut_short = |&length: &usize| is_cut_short(text, length, &hazards);
+    // Where the reading in the command is the envelope's own close tag, only the introducer is escaped.
+    let swallows_close = hazards.iter().any(|hazard| hazard.reason == Reason::TerminalSequence);
+    let is_cut_short =
+        |&length: &usize| is_cut_short(text, length, &hazards) || (swallows_close && length == text.len());
     let agrees = match hazards.first().filter(|first| first.offset == 0) {
         Some(&Hazard { reason: Reason::OpenMarker | Reason::CloseMarker, len, .. }) => {
             lengths.contains(&len) || lengths.iter().filter(|&&length| length < len).any(is_cut_short)
