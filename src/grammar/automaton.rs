@@ -35,6 +35,8 @@ pub(crate) trait Automaton {
     const READER: Reader;
     /// False for an automaton that has its own way to keep later candidates from reading its text again.
     const COUNTS_RIVALS: bool = true;
+    /// True where giving up would leave the text as it is. A tangled spelling is then read only as its characters.
+    const READS_PAST_TANGLES: bool = false;
 
     /// The state after `c`, as the rule's first character.
     fn start(&self, c: char) -> Self::State;
@@ -144,7 +146,11 @@ impl<State: Clone + Default + Eq> Detours<State> {
         extent: Extent,
     ) -> Result<(), NoAnswer> {
         let mut spellings = SmallVec::<[_; 8]>::new();
-        A::READER.other_spellings(text, extent, &mut |rest, spelling| spellings.push((rest, spelling)))?;
+        match A::READER.other_spellings(text, extent, &mut |rest, spelling| spellings.push((rest, spelling)))
+        {
+            Err(nom::Err::Failure(_)) if A::READS_PAST_TANGLES => {}
+            answer => answer?,
+        }
         spellings.sort_by_key(|(rest, _)| rest.len());
         let passed =
             spellings.first().map_or(text.ceil_char_boundary(1), |(rest, _)| text.len() - rest.len());
@@ -205,13 +211,25 @@ pub(crate) fn pick<'a, A: Automaton>(
     text: &'a str,
     left: usize,
 ) -> Option<Vec<Written<'a>>> {
+    // A reading that holds even before a letter comes first, so that the tree does not depend on what follows.
+    let after = &text[text.len() - left..];
+    ["a", after].into_iter().find_map(|after| pick_before(rule, start.clone(), text, left, after))
+}
+
+fn pick_before<'a, A: Automaton>(
+    rule: &A,
+    start: A::State,
+    text: &'a str,
+    left: usize,
+    after: &str,
+) -> Option<Vec<Written<'a>>> {
     let mut parts = Vec::new();
     let mut seen = HashSet::new();
     let mut pending = vec![(0, None, start, text)];
     while let Some((depth, part, state, text)) = pending.pop() {
         parts.truncate(depth);
         parts.extend(part);
-        if text.len() == left && rule.is_complete(&state, text, Extent::Whole).ok()? {
+        if text.len() == left && rule.is_complete(&state, after, Extent::Whole).ok()? {
             return Some(parts);
         }
         if text.len() <= left || A::is_empty(&state) || !seen.insert((text.len(), state.clone())) {

@@ -47,6 +47,7 @@ impl Automaton for BareName<'_> {
     type State = Attempts;
     const READER: Reader = Reader::Lenient;
     const COUNTS_RIVALS: bool = false;
+    const READS_PAST_TANGLES: bool = true;
 
     #[inline]
     fn start(&self, c: char) -> Attempts {

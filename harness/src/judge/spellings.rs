@@ -81,6 +81,16 @@ impl Rivals {
         if Sequence::at(&text[at..]).is_some() && !(is_built_in && sequences::is_colour(&text[at..])) {
             self.0.insert(at);
         }
+        self.check()
+    }
+
+    /// Notes a droppable character that starts a reserved token.
+    pub(super) fn pass_droppable(&mut self, at: usize) -> Result<(), Tangled> {
+        self.0.insert(at);
+        self.check()
+    }
+
+    fn check(&self) -> Result<(), Tangled> {
         if self.0.len() > 4 { Err(Tangled) } else { Ok(()) }
     }
 }
