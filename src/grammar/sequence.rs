@@ -6,7 +6,7 @@
 
 use super::primitive::{Extent, NoAnswer, Parsed, miss, optional, tangled};
 use super::{Print, public_rule};
-use crate::unicode::{decompositions, is_cleanable, is_droppable, is_reorderable};
+use crate::unicode::{OPENERS, decompositions, is_cleanable, is_droppable, is_reorderable};
 
 pub(crate) const ESC: char = '\u{1B}';
 /// `ESC [` as one character.
@@ -286,6 +286,52 @@ pub(crate) fn command_word(input: &str, extent: Extent) -> Result<(&str, bool), 
         }
         rest = &rest[c.len_utf8()..];
     }
+}
+
+/// Once one pass has stripped the sequences in a command's word, a second strips the word up to a terminator. Gives
+/// each such string. A colour has none, since it goes in the first pass. An opener in the word may become an escape,
+/// which is made of word signs.
+///
+/// ```abnf
+/// late-string = command *late-part sequence *late-part terminator  ; of at most 512 bytes, and no colour
+/// late-part   = word-sign / cleanable / opener / sequence / terminator / ">"  ; ">" after a string
+/// ```
+pub(super) fn late_strings<'a>(
+    input: &'a str,
+    after_command: &'a str,
+    extent: Extent,
+    mut each: impl FnMut(&'a str, Sequence<'a>),
+) -> Result<(), NoAnswer> {
+    const MAX_LEN: usize = 512;
+    let is_number = |c| matches!(c, '0'..='9' | ';');
+    if input.strip_prefix("\u{1B}[").is_some_and(|rest| rest.trim_start_matches(is_number).starts_with('m')) {
+        return Ok(());
+    }
+    let (start, text) = input.split_at(input.ceil_char_boundary(1));
+    let (mut rest, mut holds_sequence, mut holds_string) = (after_command, false, false);
+    while input.len() - rest.len() <= MAX_LEN {
+        extent.needs_more(rest.strip_prefix(ESC).unwrap_or(rest))?;
+        if let Some(terminator) = terminator(rest) {
+            let content = &text[..text.len() - rest.len()];
+            rest = &rest[terminator.len()..];
+            if holds_sequence {
+                each(rest, Sequence::String { start, content, terminator });
+            }
+        } else if let Some((after, Sequence::String { terminator, .. })) = optional(string(rest, extent))? {
+            // A stripper may take only its start, and leave its terminator.
+            rest = &rest[rest.len() - after.len() - terminator.len()..];
+            (holds_sequence, holds_string) = (true, true);
+        } else if let Some((after, _)) = optional(command_or_start(rest, extent))? {
+            (rest, holds_sequence) = (after, true);
+        } else {
+            // A close tag's escape is a word too. A command before that is greedy, but a string is not.
+            let is_part =
+                |c| is_word_sign(c) || is_cleanable(c) || (c == '>' && holds_string) || OPENERS.contains(&c);
+            let Some(after) = rest.strip_prefix(is_part) else { return Ok(()) };
+            rest = after;
+        }
+    }
+    Err(tangled(rest))
 }
 
 fn is_word_sign(c: char) -> bool {

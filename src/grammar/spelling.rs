@@ -2,7 +2,7 @@
 
 use super::primitive::{Extent, NoAnswer, Parsed, miss, optional, tangled};
 use super::reference::{NUMBER_START, json_escape, reference};
-use super::sequence::{command, is_introducer, string};
+use super::sequence::{command, is_introducer, late_strings, string};
 use super::{JsonEscape, Print, Reference, Sequence, public_rule};
 use crate::unicode::{class, host_readings, is_cleanable};
 
@@ -192,10 +192,15 @@ impl Reader {
 }
 
 fn sequences<'a>(input: &'a str, extent: Extent, each: Each<'a, '_>) -> Result<(), NoAnswer> {
-    if let Some((rest, string)) = optional(string(input, extent))? {
+    let string = optional(string(input, extent))?;
+    if let Some((rest, string)) = string {
         each(rest, Spelling::Sequence(string));
     }
-    if let Some((_, Sequence::Command { introducer, arguments })) = optional(command(input, extent))? {
+    if let Some((after, Sequence::Command { introducer, arguments })) = optional(command(input, extent))? {
+        // A string that holds a sequence is tangled.
+        if string.is_none() {
+            late_strings(input, after, extent, |rest, late| each(rest, Spelling::Sequence(late)))?;
+        }
         let text = &input[introducer.len_utf8()..];
         for (at, last) in arguments.char_indices().rev() {
             let (arguments, rest) = text.split_at(at + last.len_utf8());

@@ -1,11 +1,12 @@
 //! Where the format lets a terminal escape sequence end, and when its introducer may be escaped.
 
-use super::UNDECIDED_AFTER;
-use super::characters::{decompositions, is_cleanable, is_droppable, is_mark};
+use super::characters::{decompositions, is_cleanable, is_droppable, is_mark, is_opener};
+use super::{Bound, UNDECIDED_AFTER};
 
 const ESC: char = '\x1B';
 const CSI: char = '\u{9B}';
 const LONGEST_COMMAND: usize = 128;
+const LONGEST_LATE_STRING: usize = 512;
 const TERMINATORS: [&str; 3] = ["\x07", "\x1B\\", "\u{9C}"];
 
 /// The readings of a sequence, in bytes from its start.
@@ -35,6 +36,35 @@ impl Sequence {
     pub(super) fn ends(&self, text: &str) -> Vec<usize> {
         let cuts = (1..=self.command).filter(|&end| text.is_char_boundary(end));
         cuts.chain(self.terminator.as_ref().map(|terminator| terminator.end)).collect()
+    }
+
+    /// Where a second pass may end a command whose word holds sequences. None if that is too hard to tell.
+    pub(super) fn late_ends(&self, text: &str) -> Option<Vec<usize>> {
+        let after_numbers = |rest| str::trim_start_matches(rest, |c: char| c.is_ascii_digit() || c == ';');
+        let is_colour = text.strip_prefix("\x1B[").is_some_and(|rest| after_numbers(rest).starts_with('m'));
+        let (mut at, mut ends) = (self.command, Vec::new());
+        while !is_colour && text.starts_with([ESC, CSI]) && self.terminator.is_none() {
+            let Some(c) = text[at..].chars().next().filter(|_| at <= LONGEST_LATE_STRING) else {
+                // After a string, the word goes on through the envelope's close tag.
+                return (at <= LONGEST_LATE_STRING && ends.is_empty()).then_some(ends);
+            };
+            if let Some(terminator) =
+                TERMINATORS.iter().find(|terminator| text[at..].starts_with(**terminator))
+            {
+                at += terminator.len();
+                ends.push(at);
+            } else if let Some(inner) = Self::at(&text[at..]) {
+                if inner.is_unsettled {
+                    return None;
+                }
+                at += inner.terminator.map_or(inner.command, |terminator| terminator.start);
+            } else if in_word(c) || c == '>' || is_opener(c, Bound::Possible) {
+                at += c.len_utf8();
+            } else {
+                break;
+            }
+        }
+        Some(ends)
     }
 
     fn read_command(&mut self, text: &str, introducer: char) {
@@ -90,7 +120,6 @@ impl Sequence {
 pub(super) fn may_be_greedy(text: &str, is_hazard: impl Fn(usize) -> bool) -> bool {
     let Some(sequence) = Sequence::at(text).filter(|_| text.starts_with([ESC, CSI])) else { return false };
     let is_hazard = |at: usize| at < text.len() && text.is_char_boundary(at) && is_hazard(at);
-    let in_word = |c: char| c.is_ascii_alphanumeric() || "-/#&.:;=?%@~_".contains(c) || is_cleanable(c);
     let start = text.len() - after_lead_in(&text[text.ceil_char_boundary(1)..]).len();
     let terminates = |at: usize| TERMINATORS.iter().any(|terminator| text[at..].starts_with(terminator));
     let word = text[start..].char_indices().find(|&(at, c)| !in_word(c) || terminates(start + at));
@@ -119,6 +148,10 @@ fn may_fuse(rest: &str) -> bool {
     let after = rest.trim_start_matches(|c| !is_introducer(c) && is_droppable(c) && !becomes_mark(c));
     after.starts_with(|c| becomes_mark(c) || is_c1_string_start(c))
         || rest.len() - after.len() >= UNDECIDED_AFTER - LONGEST_COMMAND
+}
+
+fn in_word(c: char) -> bool {
+    c.is_ascii_alphanumeric() || "-/#&.:;=?%@~_".contains(c) || is_cleanable(c)
 }
 
 fn is_introducer(c: char) -> bool {

@@ -25,7 +25,10 @@ pub(super) fn by_host(text: &str) -> Result<Vec<Way>, Tangled> {
 pub(super) fn stripped(text: &str) -> Result<Vec<Way>, Tangled> {
     match Sequence::at(text) {
         Some(sequence) if sequence.is_unsettled => Err(Tangled),
-        Some(sequence) => Ok(sequence.ends(text).into_iter().map(|end| (end, String::new())).collect()),
+        Some(sequence) => {
+            let ends = [sequence.ends(text), sequence.late_ends(text).ok_or(Tangled)?].concat();
+            Ok(ends.into_iter().map(|end| (end, String::new())).collect())
+        }
         None => Ok(vec![]),
     }
 }
