@@ -136,7 +136,10 @@ impl<'a> Arbitrary<'a> for Marker<'a> {
                 Spelling::Literal(c)
             });
         }
-        valid(Self::new(opener, spellings))
+        // The `m` that ends a colour can also be read as the name's `rn`.
+        let uncoloured =
+            spellings.iter().filter(|spelling| !matches!(spelling, Spelling::Sequence(_))).cloned();
+        valid(Self::new(opener, spellings.clone()).or_else(|| Self::new(opener, uncoloured)))
     }
 }
 

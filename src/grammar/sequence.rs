@@ -133,18 +133,25 @@ pub(crate) fn ends_after_interruption(
     own_tail: usize,
 ) -> Result<bool, NoAnswer> {
     const MAX_SEQUENCES: usize = 8;
+    // Each interrupted command takes a final character of its own.
+    let mut waiting = 1;
     for _ in 0..=MAX_SEQUENCES {
         text = text.trim_start_matches(is_control);
         extent.needs_more(text)?;
-        let Some((rest, _)) = optional(command_or_start(text, extent))? else {
+        let Some((rest, (_, interruption))) = optional(command_or_start(text, extent))? else {
             let (rest, is_finished) = lenient(&text[..text.ceil_char_boundary(MAX_COMMAND)]);
             let is_stopped = is_finished || rest.starts_with(|c| !is_cleanable(c));
             let read = text.ceil_char_boundary(MAX_COMMAND) - rest.len();
             if !is_finished {
                 extent.needs_more(&text[read..])?;
+            } else if waiting > 1 {
+                (text, waiting) = (&text[read..], waiting - 1);
+                continue;
             }
             return Ok(is_stopped && text.len() - read >= own_tail);
         };
+        waiting += usize::from(interruption.is_some());
+        let rest = interruption.unwrap_or(rest);
         text = optional(string(text, extent))?.map_or(rest, |(rest, _)| rest);
     }
     Ok(false)

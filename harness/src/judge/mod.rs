@@ -71,6 +71,8 @@ impl Reserved {
             self.is_live_at(text, at, Bound::Possible)
                 || escapes::could_start(&text[at..])
                 || self.could_start_reserved_token(&text[at..])
+                || (!self.tokens.is_empty()
+                    && tokens::BUILT_IN.could_start_among(&self.shapes, &text[at..], false))
         };
         is_hazard(at) || sequences::may_be_greedy(&text[at..], |inside| is_hazard(at + inside))
     }

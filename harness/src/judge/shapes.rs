@@ -94,11 +94,16 @@ impl Shapes {
     /// Whether cleaning could bring out a token that starts in the first character, or that is hard to rule out.
     /// If `goes_on`, text that is not known follows.
     pub(super) fn could_start(&self, text: &str, goes_on: bool) -> bool {
-        let first = text.chars().next().filter(|&c| self.could_start_in(c));
-        first.is_some_and(|first| self.search(first, text, goes_on).unwrap_or(true))
+        self.could_start_among(self, text, goes_on)
     }
 
-    fn search(&self, first: char, text: &str, goes_on: bool) -> Result<bool, Tangled> {
+    /// The same where the tokens of `others` can be rivals.
+    pub(super) fn could_start_among(&self, others: &Self, text: &str, goes_on: bool) -> bool {
+        let first = text.chars().next().filter(|&c| self.could_start_in(c));
+        first.is_some_and(|first| self.search(others, first, text, goes_on).unwrap_or(true))
+    }
+
+    fn search(&self, others: &Self, first: char, text: &str, goes_on: bool) -> Result<bool, Tangled> {
         let (mut pending, mut rivals) = (BTreeSet::new(), Rivals::default());
         for reading in decompositions(first) {
             for at in offsets(&reading) {
@@ -111,7 +116,7 @@ impl Shapes {
                 return Ok(true);
             }
             rivals.pass(text, at, self.is_built_in)?;
-            if text[at..].starts_with(|c| is_droppable(c) && self.could_start_in(c)) {
+            if text[at..].starts_with(|c| is_droppable(c) && others.could_start_in(c)) {
                 rivals.pass_droppable(at)?;
             }
             for (length, reading) in spellings::by_host(&text[at..])? {

@@ -159,7 +159,7 @@ pub fn text_goes_back_as_it_came(text: &str) {
     assert_eq!(escapes::decode(shown).text, text);
     link.client(&request(&json!(4), "tools/call", json!({"name": "get", "arguments": {"text": shown}})));
     // The gate denies an argument that holds the screen's placeholder.
-    let expected = Vec::from_iter((!text.contains("[REMOVED: injected instruction]")).then(|| json!(text)));
+    let expected = Vec::from_iter((!shown.contains("[REMOVED: injected instruction]")).then(|| json!(text)));
     let sent = link.server_got();
     assert_eq!(Vec::from_iter(sent.iter().map(|call| call["params"]["arguments"]["text"].clone())), expected);
 }
