@@ -317,6 +317,10 @@ pub(super) fn late_strings<'a>(
     let (start, text) = input.split_at(input.ceil_char_boundary(1));
     let (mut rest, mut holds_sequence, mut holds_string) = (after_command, false, false);
     while input.len() - rest.len() <= MAX_LEN {
+        if let Some(len) = plain_command_len(rest.as_bytes()) {
+            (rest, holds_sequence) = (&rest[len..], true);
+            continue;
+        }
         extent.needs_more(rest.strip_prefix(ESC).unwrap_or(rest))?;
         if let Some(terminator) = terminator(rest) {
             let content = &text[..text.len() - rest.len()];
@@ -339,6 +343,14 @@ pub(super) fn late_strings<'a>(
         }
     }
     Err(tangled(rest))
+}
+
+/// A shortcut for the commands that come in long runs, such as `ESC [ 1 A`.
+#[inline]
+fn plain_command_len(text: &[u8]) -> Option<usize> {
+    let arguments = text.strip_prefix(b"\x1B[")?;
+    let last = arguments.iter().take(32).position(|byte| !matches!(byte, b'0'..=b'9' | b';'))?;
+    arguments[last].is_ascii_alphabetic().then_some(last + 3)
 }
 
 fn is_word_sign(c: char) -> bool {
