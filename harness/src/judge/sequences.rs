@@ -40,8 +40,7 @@ impl Sequence {
 
     /// Where a second pass may end a command whose word holds sequences. None if that is too hard to tell.
     pub(super) fn late_ends(&self, text: &str) -> Option<Vec<usize>> {
-        let after_numbers = |rest| str::trim_start_matches(rest, |c: char| c.is_ascii_digit() || c == ';');
-        let is_colour = text.strip_prefix("\x1B[").is_some_and(|rest| after_numbers(rest).starts_with('m'));
+        let is_colour = is_command_ending_in(text, &['m']);
         let (mut at, mut ends) = (self.command, Vec::new());
         while !is_colour && text.starts_with([ESC, CSI]) && self.terminator.is_none() {
             let Some(c) = text[at..].chars().next().filter(|_| at <= LONGEST_LATE_STRING) else {
@@ -133,8 +132,12 @@ pub(super) fn may_be_greedy(text: &str, is_hazard: impl Fn(usize) -> bool) -> bo
 
 /// Whether `text` starts with a command that only sets a colour or erases the line.
 pub(super) fn is_colour(text: &str) -> bool {
+    is_command_ending_in(text, &['m', 'K'])
+}
+
+fn is_command_ending_in(text: &str, finals: &[char]) -> bool {
     let after_numbers = |rest| str::trim_start_matches(rest, |c: char| c.is_ascii_digit() || c == ';');
-    text.strip_prefix("\x1B[").is_some_and(|rest| after_numbers(rest).starts_with(['m', 'K']))
+    text.strip_prefix("\x1B[").is_some_and(|rest| after_numbers(rest).starts_with(finals))
 }
 
 /// Whether `c` starts a string with no ESC before it.
