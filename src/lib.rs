@@ -148,6 +148,18 @@ mod manual {
     #[cfg(feature = "guard")]
     #[doc = include_str!("../docs/gate.md")]
     struct Gate;
+    #[cfg(feature = "guard")]
+    #[doc = include_str!("../docs/actions.md")]
+    struct Actions;
+    #[cfg(feature = "guard")]
+    #[doc = include_str!("../docs/screen.md")]
+    struct Screen;
+    #[cfg(feature = "guard")]
+    #[doc = include_str!("../docs/inspect.md")]
+    struct Inspect;
+    #[cfg(feature = "guard")]
+    #[doc = include_str!("../docs/replies.md")]
+    struct Replies;
     #[cfg(feature = "arbitrary")]
     #[doc = include_str!("../docs/fuzzing.md")]
     struct Fuzzing;
