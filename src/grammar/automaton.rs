@@ -64,6 +64,17 @@ pub(crate) fn shortest<'a, A: Automaton>(rule: &A, input: &'a str, extent: Exten
     if A::is_empty(&state) { miss(input, "") } else { finish(rule, state, chars.as_str(), extent) }
 }
 
+/// The same for a caller who asks about this one candidate. No reading is left to a later candidate, so the answer
+/// does not depend on what follows the match.
+pub(crate) fn shortest_alone<'a, A: Automaton>(rule: &A, input: &'a str) -> Parsed<'a, ()> {
+    let mut chars = input.chars();
+    let state = chars.next().map(|first| rule.start(first)).unwrap_or_default();
+    match advance_among(rule, state, chars.as_str(), Extent::Whole, false)? {
+        (Some(rest), _) => Ok((rest, ())),
+        (None, _) => miss(input, ""),
+    }
+}
+
 /// The rest of the shortest match, from a `state` that earlier text has led to.
 #[inline]
 pub(crate) fn finish<'a, A: Automaton>(
@@ -84,11 +95,22 @@ pub(crate) fn finish<'a, A: Automaton>(
 #[inline]
 pub(crate) fn advance<'a, A: Automaton>(
     rule: &A,
+    state: A::State,
+    text: &'a str,
+    extent: Extent,
+) -> Result<(Option<&'a str>, A::State), NoAnswer> {
+    advance_among(rule, state, text, extent, A::COUNTS_RIVALS)
+}
+
+#[inline]
+fn advance_among<'a, A: Automaton>(
+    rule: &A,
     mut state: A::State,
     mut text: &'a str,
     extent: Extent,
+    counts_rivals: bool,
 ) -> Result<(Option<&'a str>, A::State), NoAnswer> {
-    let mut detours = Detours { waiting: SmallVec::new(), rivals: 0, last_rival: None };
+    let mut detours = Detours { waiting: SmallVec::new(), counts_rivals, rivals: 0, last_rival: None };
     loop {
         let is_empty = A::is_empty(&state);
         if is_empty && detours.waiting.is_empty() {
@@ -128,6 +150,7 @@ fn starts_own_escape(reader: Reader, c: char, rest: &str, extent: Extent) -> Res
 struct Detours<State> {
     /// Each with the length of the text after its spelling. The next to arrive is last.
     waiting: SmallVec<[(usize, State); 4]>,
+    counts_rivals: bool,
     /// Later candidates that this one has passed over while they were alive. Each will read the same text
     /// again, so there must be few.
     rivals: usize,
@@ -155,7 +178,7 @@ impl<State: Clone + Default + Eq> Detours<State> {
         let passed =
             spellings.first().map_or(text.ceil_char_boundary(1), |(rest, _)| text.len() - rest.len());
         let mut skipped = 0;
-        if let Some(rival) = rival(rule, &text[..passed]).filter(|_| A::COUNTS_RIVALS) {
+        if let Some(rival) = rival(rule, &text[..passed]).filter(|_| self.counts_rivals) {
             let mut both = rival.clone();
             A::join(&mut both, state);
             let is_command =

@@ -9,9 +9,9 @@ use nom::bytes::streaming::{take_till, take_while, take_while1};
 use nom::character::streaming::{char, satisfy};
 use nom::combinator::value;
 
-use super::automaton::{Automaton, pick, shortest};
+use super::automaton::{Automaton, pick, shortest_alone};
 use super::name::{DEFAULT, Name};
-use super::primitive::{Extent, Parsed, miss};
+use super::primitive::{Parsed, miss};
 use super::spelling::joined;
 use super::{Print, Spelling, Written, public_rule};
 use crate::unicode::symbol::{self, is_filler, is_gap, is_letter};
@@ -69,7 +69,7 @@ impl<'a> Marker<'a> {
 /// ```
 fn marker(input: &str) -> Parsed<'_, Marker<'_>> {
     let name = &*DEFAULT;
-    let (rest, _) = shortest(name, input, Extent::Whole)?;
+    let (rest, _) = shortest_alone(name, input)?;
     let (text, opener) = nom::character::complete::anychar(input)?;
     let tree = pick(name, name.start(opener), text, rest.len()).and_then(|parts| {
         let (_, (kind, _)) = after_opener(name, opener, &joined(&parts)).ok()?;

@@ -11,7 +11,7 @@ use super::DEFAULT_NAME;
 use super::automaton::Automaton;
 use super::primitive::{Extent, NoAnswer};
 use super::spelling::Reader;
-use crate::unicode::{Role, class, is_droppable, symbol};
+use crate::unicode::{Role, class, decompositions, is_droppable, symbol};
 
 pub(crate) static DEFAULT: LazyLock<Name> =
     LazyLock::new(|| Name::new(DEFAULT_NAME).expect("the default name is short"));
@@ -75,13 +75,13 @@ fn letters(name: &str) -> impl Iterator<Item = (char, bool)> {
 /// letter, and then it would be no ASCII letter.
 ///
 /// ```abnf
-/// word-goes-on = ALPHA  ; with no droppable character after it
+/// word-goes-on = ALPHA  ; with no droppable character after it, in NFKD either
 /// ```
 pub(super) fn word_goes_on(rest: &str, extent: Extent) -> Result<bool, NoAnswer> {
     extent.needs_more(rest)?;
     let Some(rest) = rest.strip_prefix(|c: char| c.is_ascii_alphabetic()) else { return Ok(false) };
     extent.needs_more(rest)?;
-    Ok(!rest.starts_with(is_droppable))
+    Ok(!rest.starts_with(|c| is_droppable(c) || decompositions(c).any(|parts| is_droppable(parts[0]))))
 }
 
 impl Automaton for Name {

@@ -224,11 +224,7 @@ fn palette(text: &str) -> Rest<'_> {
 /// terminator   = %x07 / ESC "\" / %x9C
 /// ```
 pub(crate) fn string(input: &str, extent: Extent) -> Parsed<'_, Sequence<'_>> {
-    let text = match input.strip_prefix(ESC).map(|rest| rest.trim_start_matches(is_ignored)) {
-        Some(rest) => extent.needs_more(rest).map(|()| rest.strip_prefix([']', 'P', 'X', '^', '_', 'k']))?,
-        None => input.strip_prefix(|c| c != CSI && is_introducer(c)),
-    };
-    let Some(text) = text else { return miss(input, "") };
+    let Some(text) = after_string_start(input, extent)? else { return miss(input, "") };
     let start = &input[..input.len() - text.len()];
     let end = text.find(|c| is_introducer(c) || matches!(c, '\u{7}' | '\u{18}' | '\u{1A}' | '\u{9C}'));
     let (content, rest) = text.split_at(end.unwrap_or(text.len()));
@@ -246,6 +242,13 @@ pub(crate) fn string(input: &str, extent: Extent) -> Parsed<'_, Sequence<'_>> {
         }
         None if rest.is_empty() => miss(rest, "a terminator"),
         None => Err(tangled(rest)),
+    }
+}
+
+fn after_string_start(input: &str, extent: Extent) -> Result<Option<&str>, NoAnswer> {
+    match input.strip_prefix(ESC).map(|rest| rest.trim_start_matches(is_ignored)) {
+        Some(rest) => extent.needs_more(rest).map(|()| rest.strip_prefix([']', 'P', 'X', '^', '_', 'k'])),
+        None => Ok(input.strip_prefix(|c| c != CSI && is_introducer(c))),
     }
 }
 
@@ -312,6 +315,10 @@ pub(super) fn late_strings<'a>(
     const MAX_LEN: usize = 512;
     let is_number = |c| matches!(c, '0'..='9' | ';');
     if input.strip_prefix("\u{1B}[").is_some_and(|rest| rest.trim_start_matches(is_number).starts_with('m')) {
+        return Ok(());
+    }
+    // A string that holds a sequence is tangled.
+    if after_string_start(input, extent)?.is_some() {
         return Ok(());
     }
     let (start, text) = input.split_at(input.ceil_char_boundary(1));

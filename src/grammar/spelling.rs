@@ -178,7 +178,7 @@ impl Reader {
     ///
     /// ```abnf
     /// droppable = <a control but tab and line feed, a line separator, a mark, or a format,
-    ///              default-ignorable, private or unassigned character>
+    ///              default-ignorable, private or unassigned character, as it is or in NFKD>
     /// cleanable = droppable / <a character outside ASCII whose NFKD holds ASCII or a droppable one>
     /// ```
     pub fn readings(self, c: char) -> Vec<String> {
@@ -192,15 +192,11 @@ impl Reader {
 }
 
 fn sequences<'a>(input: &'a str, extent: Extent, each: Each<'a, '_>) -> Result<(), NoAnswer> {
-    let string = optional(string(input, extent))?;
-    if let Some((rest, string)) = string {
+    if let Some((rest, string)) = optional(string(input, extent))? {
         each(rest, Spelling::Sequence(string));
     }
     if let Some((after, Sequence::Command { introducer, arguments })) = optional(command(input, extent))? {
-        // A string that holds a sequence is tangled.
-        if string.is_none() {
-            late_strings(input, after, extent, |rest, late| each(rest, Spelling::Sequence(late)))?;
-        }
+        late_strings(input, after, extent, |rest, late| each(rest, Spelling::Sequence(late)))?;
         let text = &input[introducer.len_utf8()..];
         for (at, last) in arguments.char_indices().rev() {
             let (arguments, rest) = text.split_at(at + last.len_utf8());

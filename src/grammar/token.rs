@@ -5,8 +5,8 @@
 use nom::Parser;
 use nom::bytes::streaming::take_while1;
 
-use super::automaton::{Automaton, pick, shortest};
-use super::primitive::{Extent, Parsed, literal, miss};
+use super::automaton::{Automaton, pick, shortest_alone};
+use super::primitive::{Parsed, literal, miss};
 use super::shape::{Part, shapes};
 use super::spelling::{Reader, joined};
 use super::trie::BUILT_IN;
@@ -44,7 +44,7 @@ impl<'a> Token<'a> {
 
 fn token(input: &str) -> Parsed<'_, Token<'_>> {
     let tokens = &**BUILT_IN;
-    let (rest, _) = shortest(tokens, input, Extent::Whole)?;
+    let (rest, _) = shortest_alone(tokens, input)?;
     let (text, first) = nom::character::complete::anychar(input)?;
     let tree = Reader::Host.readings(first).into_iter().find_map(|reading| {
         let start = tokens.start(reading.chars().next()?);

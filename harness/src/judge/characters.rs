@@ -87,13 +87,14 @@ pub fn is_mark(c: char) -> bool {
     Group::Mark.contains(category(c))
 }
 
-/// Whether a host may drop `c`.
+/// Whether a host may drop `c`, at once or after NFKC.
 pub fn is_droppable(c: char) -> bool {
     if c.is_ascii() {
         return c.is_control() && !matches!(c, '\t' | '\n');
     }
     let unseen = Group::Other.union(Group::Mark).union(Group::LineSeparator).union(Group::ParagraphSeparator);
-    unseen.contains(category(c)) || is_ignorable(c)
+    let is_unseen = |c| unseen.contains(category(c)) || is_ignorable(c);
+    is_unseen(c) || DecomposingNormalizerBorrowed::new_nfkd().normalize_iter([c].into_iter()).all(is_unseen)
 }
 
 /// Whether a host may drop `c`, or NFKC turns it into something with ASCII or a droppable character in it.

@@ -207,7 +207,9 @@ impl Search<'_> {
     fn after_name(&self, state: State, rest: &str) -> Option<State> {
         let name = self.name;
         let after_letter = rest.strip_prefix(|c: char| c.is_ascii_alphabetic());
-        let runs_on = after_letter.is_some_and(|rest| !rest.starts_with(characters::is_droppable));
+        let may_fuse =
+            |c| characters::decompositions(c).iter().any(|parts| parts.starts_with(characters::is_droppable));
+        let runs_on = after_letter.is_some_and(|rest| !rest.starts_with(may_fuse));
         let lenient = self.generous() && name.has_loose_joiner();
         match state {
             State::Closing { matched } if matched == name.letters.len() => {

@@ -7,6 +7,7 @@ const ESC: char = '\x1B';
 const CSI: char = '\u{9B}';
 const LONGEST_COMMAND: usize = 128;
 const LONGEST_LATE_STRING: usize = 512;
+const LONGEST_CLOSE_TAG: usize = "</>".len() + 63;
 const TERMINATORS: [&str; 3] = ["\x07", "\x1B\\", "\u{9C}"];
 
 /// The readings of a sequence, in bytes from its start.
@@ -44,8 +45,8 @@ impl Sequence {
         let (mut at, mut ends) = (self.command, Vec::new());
         while !is_colour && text.starts_with([ESC, CSI]) && self.terminator.is_none() {
             let Some(c) = text[at..].chars().next().filter(|_| at <= LONGEST_LATE_STRING) else {
-                // After a string, the word goes on through the envelope's close tag.
-                return (at <= LONGEST_LATE_STRING && ends.is_empty()).then_some(ends);
+                // The word goes on into the envelope's close tag, and after a string through it.
+                return (at + LONGEST_CLOSE_TAG <= LONGEST_LATE_STRING && ends.is_empty()).then_some(ends);
             };
             if let Some(terminator) =
                 TERMINATORS.iter().find(|terminator| text[at..].starts_with(**terminator))

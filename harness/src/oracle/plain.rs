@@ -26,16 +26,11 @@ pub fn plain_grammar(data: &[u8]) {
 
 fn agrees(text: &str, found: Option<usize>, expected: Result<Option<usize>, GaveUp>) {
     let Ok(expected) = expected else { return };
-    let is_excused = |shortest| {
-        let hazards = hazards(Setting::standard(), text);
-        let is_tangled =
-            hazards.first().is_some_and(|first| (first.offset, first.reason) == (0, Reason::Undecided));
-        found.is_none_or(|length| length > shortest) && (is_tangled || is_cut_short(text, shortest, &hazards))
+    let is_tangled = || {
+        let first = hazards(Setting::standard(), text).first().copied();
+        found.is_none() && first.is_some_and(|first| (first.offset, first.reason) == (0, Reason::Undecided))
     };
-    assert!(
-        found == expected || expected.is_some_and(is_excused),
-        "{found:?}, not {expected:?}, in {text:?}"
-    );
+    assert!(found == expected || is_tangled(), "{found:?}, not {expected:?}, in {text:?}");
 }
 
 /// Only `hazards` runs the automata of other names. It sees the close tag after the text too.
