@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::io::{self, BufRead, BufReader, Cursor, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
 use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8};
@@ -31,7 +31,7 @@ pub fn read_settings<T, E: Display>(
     path: &Path,
     parse: impl FnOnce(&str) -> Result<T, E>,
 ) -> Result<T, Failure> {
-    let text = Input::of(path.into()).read_up_to(None, "save it as UTF-8").map_err(Failure::into_usage)?;
+    let text = Input::of(path.into()).read_unlabelled(None).map_err(Failure::into_usage)?;
     parse(text.strip_prefix('\u{FEFF}').unwrap_or(&text)).map_err(|error| settings_failure(path, error))
 }
 
@@ -64,10 +64,26 @@ impl Input {
 
     /// The whole text, or a start of it that is longer than `len` bytes.
     pub fn read_past(&self, len: usize) -> Result<String, Failure> {
-        self.read_up_to(Some(len).filter(|&len| len < MAX_BYTES), NAME_THE_ENCODING)
+        self.read_up_to(Some(len), NAME_THE_ENCODING)
+    }
+
+    /// Either of those, for a file that `--encoding` does not apply to.
+    pub fn read_unlabelled(&self, enough: Option<usize>) -> Result<String, Failure> {
+        self.read_up_to(enough, "save it as UTF-8")
+    }
+
+    /// Reads what is left of standard input, so that its writer does not die of a closed pipe.
+    pub fn drain(&self) {
+        // An endless writer must still come to an end.
+        const MOST_DRAINED: u64 = 4 << 30;
+        if self.path().is_none() && !io::stdin().is_terminal() {
+            // All that was wanted has been read.
+            let _ = io::copy(&mut io::stdin().lock().take(MOST_DRAINED), &mut io::sink());
+        }
     }
 
     fn read_up_to(&self, enough: Option<usize>, advice: &str) -> Result<String, Failure> {
+        let enough = enough.filter(|&len| len < MAX_BYTES);
         let too_large =
             || Failure::refused(format!("{}: larger than the limit of {} MiB", self.name(), MAX_BYTES >> 20));
         let size = self.path().and_then(|path| path.metadata().ok()).map_or(0, |file| file.len());

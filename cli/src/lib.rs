@@ -7,6 +7,7 @@ mod input;
 mod inspect;
 mod output;
 mod policy;
+mod prompt;
 mod proxy;
 mod screen;
 mod strip;
@@ -37,6 +38,8 @@ enum Command {
     Strip(strip::Args),
     /// Find text that is shaped like an instruction to a model
     Screen(screen::Args),
+    /// Build a prompt from your instructions and named, untrusted fields
+    Prompt(prompt::Args),
     /// Check that a model's reply is one of the actions in a JSON Schema
     Action(action::Args),
     /// Start an MCP server, wrap what it returns and gate its tools
@@ -57,6 +60,7 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Unwrap(args) => unwrap::run(args),
         Command::Inspect(args) => inspect::run(args),
         Command::Screen(args) => screen::run(args),
+        Command::Prompt(args) => prompt::run(args),
         Command::Action(args) => action::run(args),
         Command::Strip(args) => strip::run(args),
         Command::Proxy(args) => proxy::run(args),

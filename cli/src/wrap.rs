@@ -86,6 +86,7 @@ pub fn run(args: Args) -> Result<u8, Failure> {
         (Form::Bracket, Some(max)) => fence.wrap_for_channel_within(&args.input.read()?, &from, max),
     };
     output::emit(&wrapped.map_err(|error| Failure::usage(format!("--max-bytes: {error}")))?)?;
+    args.input.drain();
     Ok(0)
 }
 

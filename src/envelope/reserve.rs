@@ -45,6 +45,14 @@ pub enum FenceError {
     /// The text is not a Hugging Face `tokenizer.json`.
     #[error("not a tokenizer.json: {}", Visible(.0))]
     Tokenizer(String),
+    /// The size limit of a prompt's field leaves no room for its tags.
+    #[error("{name}: {error}")]
+    Limit {
+        /// The field's name.
+        name: String,
+        /// The limit, and what the tags take.
+        error: super::LimitError,
+    },
 }
 
 impl Fence {

@@ -1,4 +1,5 @@
 use std::borrow::Cow;
+use std::collections::HashMap;
 
 use crate::{Fence, FenceError, Provenance};
 
@@ -20,6 +21,7 @@ use crate::{Fence, FenceError, Provenance};
 pub struct Prompt<'a> {
     instructions: Cow<'a, str>,
     fields: Vec<Field<'a>>,
+    limits: HashMap<Cow<'a, str>, usize>,
 }
 
 #[derive(Clone, Debug)]
@@ -32,7 +34,7 @@ struct Field<'a> {
 impl<'a> Prompt<'a> {
     /// Starts with your own instructions, which are written as they are.
     pub fn new(instructions: impl Into<Cow<'a, str>>) -> Self {
-        Self { instructions: instructions.into(), fields: Vec::new() }
+        Self { instructions: instructions.into(), fields: Vec::new(), limits: HashMap::new() }
     }
 
     /// Adds untrusted text under a tag name. A name may be used more than once.
@@ -51,11 +53,17 @@ impl<'a> Prompt<'a> {
         self
     }
 
+    /// Cuts each field of this name to `max_bytes` with its tags, as [`Fence::wrap_within`] does.
+    pub fn limit(mut self, name: impl Into<Cow<'a, str>>, max_bytes: usize) -> Self {
+        self.limits.insert(name.into(), max_bytes);
+        self
+    }
+
     /// Writes the instructions, the sentence that says the fields are data, and the fields.
     ///
     /// # Errors
     ///
-    /// When a field's name is not one that a [`Fence`] can have.
+    /// When a field's name is not one that a [`Fence`] can have, or its limit leaves no room for its tags.
     pub fn build(&self) -> Result<String, FenceError> {
         let mut prompt = self.instructions.to_string();
         if self.fields.is_empty() {
@@ -81,7 +89,13 @@ impl<'a> Prompt<'a> {
             let fence =
                 fences.iter().find(|fence| fence.name() == field.name).expect("each name has a fence");
             prompt.push_str("\n\n");
-            fence.wrap_into(&mut prompt, &field.text, &field.from);
+            match self.limits.get(&field.name) {
+                None => fence.wrap_into(&mut prompt, &field.text, &field.from),
+                Some(&max_bytes) => {
+                    let too_small = |error| FenceError::Limit { name: fence.name().into(), error };
+                    prompt += &fence.wrap_within(&field.text, &field.from, max_bytes).map_err(too_small)?;
+                }
+            }
         }
         Ok(prompt)
     }
