@@ -108,3 +108,11 @@ jobs:
       - uses: actions/checkout@v5
       - run: rustup update stable
       - run: .ci/tokenizer
+
+  install:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v5
+      - run: rustup update stable
+      - run: .ci/install

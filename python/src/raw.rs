@@ -12,7 +12,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyCFunction, PyString, PyTuple};
 use pyo3::{IntoPyObjectExt, ffi};
 
-use crate::text::Str;
+pub type Str<'py> = Bound<'py, PyString>;
 
 /// Up to this many code points are copied to the stack.
 const ON_STACK: usize = 2048;

@@ -8,9 +8,8 @@ use pyo3::prelude::*;
 use pyo3::types::PyString;
 
 use crate::raw;
+pub use crate::raw::Str;
 use crate::threads::detach_if_large;
-
-pub type Str<'py> = Bound<'py, PyString>;
 
 /// A `str` as UTF-8. Each surrogate becomes one U+FFFD, so indices stay the same.
 pub struct Text<'a, 'py> {

@@ -93,16 +93,26 @@ impl Fence {
     }
 
     fn channel_body<'a>(&self, body: &'a str) -> Cow<'a, str> {
+        let (text, has_broken_tokens) = self.channel_steps(body);
+        // U+FFFD is filler, so it joins the halves of a name that the character in its place kept apart.
+        let has_joined_name =
+            has_broken_tokens && self.respell_names(&text).is_some_and(|plain| plain != text);
+        if has_joined_name { self.channel_steps(&text).0.into_owned().into() } else { text }
+    }
+
+    /// With the text comes whether its last step has changed it.
+    fn channel_steps<'a>(&self, body: &'a str) -> (Cow<'a, str>, bool) {
         // A respelled name can complete a reference: `&l` before `ｔool_output`.
         let text = then(decode_fully(body), |text| {
             self.respell_names(text).map(|text| decode_fully(&text).into_owned())
         });
         let text = then(text, |text| replace_brackets(text, bracket_stand_in));
         if self.whole_body_hazards(Form::Bracket, &text).next().is_none() {
-            return text;
+            return (text, false);
         }
         let text = then(text, |text| self.defuse(text, self.scanner().markers(text), '('));
-        then(text, |text| self.break_tokens(text, self.whole_body_hazards(Form::Bracket, text)))
+        let broken = self.break_tokens(&text, self.whole_body_hazards(Form::Bracket, &text));
+        broken.map_or((text, false), |broken| (broken.into(), true))
     }
 
     fn channel_value<'a>(&self, value: &'a str) -> Cow<'a, str> {

@@ -69,9 +69,12 @@ pub(crate) fn shortest<'a, A: Automaton>(rule: &A, input: &'a str, extent: Exten
 pub(crate) fn shortest_alone<'a, A: Automaton>(rule: &A, input: &'a str) -> Parsed<'a, ()> {
     let mut chars = input.chars();
     let state = chars.next().map(|first| rule.start(first)).unwrap_or_default();
+    if A::is_empty(&state) {
+        return miss(input, "");
+    }
     match advance_among(rule, state, chars.as_str(), Extent::Whole, false)? {
         (Some(rest), _) => Ok((rest, ())),
-        (None, _) => miss(input, ""),
+        (None, _) => miss(chars.as_str(), ""),
     }
 }
 
