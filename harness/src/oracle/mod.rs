@@ -1,5 +1,7 @@
 //! One function for each fuzz target. It takes any bytes, and panics if the library breaks a law.
 
+#[cfg(feature = "agent")]
+mod action;
 mod angle;
 mod bracket;
 mod dense;
@@ -15,13 +17,15 @@ mod proxy;
 mod reading;
 mod stream;
 
+#[cfg(feature = "agent")]
+pub use action::action;
 pub use angle::{attributes, body, fences, size_limit};
 pub use bracket::bracket_form;
 #[cfg(feature = "agent")]
 pub use gate::gate;
 pub use grammar::{grammar_text, grammar_tree};
 #[cfg(feature = "agent")]
-pub use guard::{action, policy, screen};
+pub use guard::{policy, screen};
 pub use json::json;
 pub use plain::plain_grammar;
 #[cfg(feature = "agent")]
