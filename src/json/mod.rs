@@ -4,6 +4,8 @@ mod strings;
 
 use serde::Serialize;
 use serde::de::IgnoredAny;
+#[cfg(feature = "guard")]
+pub(crate) use strings::numbers;
 use strings::{compact, parts, strings};
 
 use crate::Fence;

@@ -13,6 +13,17 @@ pub(super) fn strings(json: &str) -> impl Iterator<Item = Range<usize>> {
     std::iter::from_fn(move || Some(quotes.next()? + 1..quotes.next()?))
 }
 
+/// The text of each number.
+#[cfg(feature = "guard")]
+pub(crate) fn numbers(json: &str) -> impl Iterator<Item = &str> {
+    let mut done = 0;
+    let between = strings(json).chain(std::iter::once(json.len()..json.len()));
+    between
+        .map(move |inside| &json[std::mem::replace(&mut done, inside.end)..inside.start])
+        .flat_map(|text| text.split(|c| !matches!(c, '0'..='9' | '-' | '+' | '.' | 'e' | 'E')))
+        .filter(|word| word.ends_with(|c: char| c.is_ascii_digit()))
+}
+
 /// A run of a string that stands for itself, or one escape.
 pub(super) struct Part {
     pub span: Range<usize>,

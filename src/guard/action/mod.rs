@@ -1,14 +1,18 @@
 //! Typed actions: a model's reply becomes one of a fixed set of values, or is rejected.
 
+mod framing;
+mod numbers;
 mod strict;
+mod wrapper;
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use framing::{after_reasoning, inside_code_fence};
 pub use strict::{MAX_DEPTH, parse_strict_json};
 
 use super::quote::quoted;
-use super::schema::{Schema, SchemaError};
+use super::schema::{ClosedSchema, SchemaError};
 
 /// The longest reply that [`Actions::parse`] reads: 1 MiB.
 pub const MAX_REPLY_BYTES: usize = 1 << 20;
@@ -30,7 +34,7 @@ pub const MAX_REPLY_BYTES: usize = 1 << 20;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Actions {
-    schema: Schema,
+    schema: ClosedSchema,
 }
 
 /// Why a reply is not an action. The message is safe to show to the model, so that it can try again.
@@ -52,6 +56,9 @@ pub enum Rejection {
     /// Another value, or other text, follows the first.
     #[error("expected one JSON value and nothing else, but more follows it")]
     SecondValue,
+    /// This number has more digits than a 64-bit integer or a double keeps.
+    #[error("the number {} has too many digits to be kept exactly", quoted(.0))]
+    InexactNumber(String),
     /// The schema does not allow it. Holds the cause and the place.
     #[error("not an allowed action: {0}")]
     Schema(String),
@@ -69,6 +76,7 @@ impl Rejection {
             Self::Syntax(_) => "syntax",
             Self::RepeatedKey(_) => "repeated_key",
             Self::SecondValue => "second_value",
+            Self::InexactNumber(_) => "inexact_number",
             Self::Schema(_) => "schema",
             Self::Type(_) => "type",
         }
@@ -76,9 +84,14 @@ impl Rejection {
 }
 
 impl Actions {
-    /// Compiles the schema. One that refers to another document is an error: nothing is fetched.
+    /// Compiles the schema, which may stand in a provider's wrapper such as `{"name", "strict", "schema"}`.
+    ///
+    /// # Errors
+    ///
+    /// If it is invalid, has a keyword or a format that would not be checked, or refers to another document.
+    /// Nothing is fetched.
     pub fn new(schema: &Value) -> Result<Self, SchemaError> {
-        Schema::closed(schema).map(|schema| Self { schema })
+        ClosedSchema::new(wrapper::unwrapped(schema)).map(|schema| Self { schema })
     }
 
     /// Compiles a schema from its JSON text.
@@ -87,13 +100,15 @@ impl Actions {
     }
 
     /// Reads a reply: one JSON value that the schema allows, in one Markdown code fence or none.
+    ///
+    /// A leading block of reasoning, such as `<think>…</think>`, is skipped.
     pub fn parse(&self, reply: &str) -> Result<Value, Rejection> {
         if reply.len() > MAX_REPLY_BYTES {
             return Err(Rejection::TooLarge);
         }
-        let action = parse_strict_json(inside_code_fence(reply).unwrap_or(reply))?;
-        self.schema.check(&action).map_err(|cause| Rejection::Schema(crate::escape(&cause).into()))?;
-        Ok(action)
+        // A whole value comes first, since a string in it may hold a close tag.
+        let action = exact_value(reply).or_else(|rejection| after_reasoning(reply).map_or(Err(rejection), exact_value))?;
+        self.schema.check(action).map_err(|cause| Rejection::Schema(crate::escape(&cause).into()))
     }
 
     /// Reads a reply as [`parse`](Self::parse) does, then deserialises it.
@@ -102,13 +117,8 @@ impl Actions {
     }
 }
 
-fn inside_code_fence(reply: &str) -> Option<&str> {
-    let reply = reply.trim_start_matches('\u{FEFF}').trim();
-    let mark = reply.chars().next().filter(|mark| matches!(mark, '`' | '~'))?;
-    let (fence, rest) = reply.split_at(reply.len() - reply.trim_start_matches(mark).len());
-    let inside = rest.strip_suffix(fence).filter(|_| fence.len() >= 3)?.trim_end_matches(mark);
-    // The language, if any, is a word that starts with a letter.
-    let inside = inside.trim_start_matches([' ', '\t']);
-    let has_language = inside.starts_with(|c: char| c.is_ascii_alphabetic());
-    Some(inside.trim_start_matches(|c: char| has_language && c.is_ascii_alphanumeric()))
+fn exact_value(answer: &str) -> Result<Value, Rejection> {
+    let json = inside_code_fence(answer).unwrap_or(answer);
+    let value = parse_strict_json(json)?;
+    numbers::first_inexact(json).map_or(Ok(value), |number| Err(Rejection::InexactNumber(number.into())))
 }

@@ -8,7 +8,7 @@ use super::names::{KeyKind, folded, is_misspelling};
 use super::tool_set::ToolSet;
 use super::vouch::path::climbs;
 use crate::guard::quote::quoted;
-use crate::guard::schema::{Checked, Reach, Schema, View, unknown_keyword};
+use crate::guard::schema::{Author, Checked, Reach, Schema, View, unknown_keyword};
 
 #[derive(Clone, Debug)]
 pub(super) struct Bound {
@@ -30,7 +30,7 @@ impl Bound {
         if let Some(key) = unknown_keyword(&schema) {
             return Err(format!("unknown key {} in the schema for {}", quoted(key), quoted(tool)));
         }
-        let checked = Schema::in_full(&schema)
+        let checked = Schema::in_full(&schema, Author::Policy)
             .map_err(|error| format!("the arguments of {}: {error}", quoted(tool)))?;
         Ok(Self { tools, schema, checked })
     }
@@ -38,7 +38,7 @@ impl Bound {
     pub fn check(&self, arguments: &Value) -> Result<(), Breach> {
         let schema = match &self.checked {
             Checked::Wholly(schema) => schema,
-            Checked::Except(bound) => return Err(Breach::Unchecked(bound.clone())),
+            Checked::Except { bound, .. } => return Err(Breach::Unchecked(bound.clone())),
         };
         let no_arguments = Value::Object(Map::new());
         let arguments = match arguments {

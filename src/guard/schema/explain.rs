@@ -6,6 +6,7 @@ use jsonschema::error::ValidationErrorKind as Kind;
 use jsonschema::{ValidationError, Validator};
 use serde_json::Value;
 
+use super::keywords::REFERENCES;
 use crate::guard::quote::quoted;
 
 const MAX_VISITS: usize = 20_000;
@@ -16,7 +17,7 @@ const MAX_LISTED_FIELDS: usize = 5;
 pub(super) fn fan_in(schema: &Value) -> usize {
     let (mut pending, mut references) = (vec![schema], HashMap::<&str, usize>::new());
     while let Some(schema) = pending.pop() {
-        for target in ["$ref", "$dynamicRef", "$recursiveRef"].iter().filter_map(|key| schema[key].as_str()) {
+        for target in REFERENCES.iter().filter_map(|key| schema[key].as_str()) {
             *references.entry(target).or_default() += 1;
         }
         pending.extend(children(schema));
@@ -57,9 +58,7 @@ fn explain(errors: &[ValidationError<'_>]) -> String {
             return explain_branches(context);
         }
         Kind::AdditionalProperties { unexpected } | Kind::UnevaluatedProperties { unexpected } => {
-            let names: Vec<String> =
-                unexpected.iter().take(MAX_LISTED_FIELDS).map(|name| quoted(name)).collect();
-            format!("unexpected field {}", names.join(", "))
+            unexpected_fields(unexpected)
         }
         Kind::PropertyNames { error } => format!("unexpected field {}", shown(error.instance())),
         Kind::Constant { .. } | Kind::Enum { .. } => not_among(error, choices(error)),
@@ -102,8 +101,18 @@ fn not_among<'v>(error: &ValidationError<'_>, choices: impl IntoIterator<Item = 
     format!("{} is not one of {}", shown(error.instance()), choices.join(", "))
 }
 
+pub(super) fn unexpected_fields(names: &[String]) -> String {
+    let names: Vec<String> = names.iter().take(MAX_LISTED_FIELDS).map(|name| quoted(name)).collect();
+    format!("unexpected field {}", names.join(", "))
+}
+
 fn placed(error: &ValidationError<'_>, problem: String) -> String {
-    match error.instance_path().as_str() {
+    at(error.instance_path().as_str(), problem)
+}
+
+/// `problem` at a JSON Pointer.
+pub(super) fn at(place: &str, problem: String) -> String {
+    match place {
         "" => problem,
         place => format!("at {}, {problem}", quoted(place)),
     }

@@ -1,110 +1,87 @@
-//! Walks over the subschemas of a schema.
+//! The keywords of JSON Schema, and the subschemas that they hold.
+
+use std::borrow::Cow;
 
 use serde_json::{Map, Value};
 
-/// What a subschema is about.
-#[derive(Clone, Copy, PartialEq)]
-enum Subject {
-    /// The whole of a field or an item.
-    Child,
-    /// One aspect of a value that other subschemas describe as well.
-    Part,
-    /// A test, whose meaning would change if it were closed.
-    Condition,
+/// For a keyword that holds subschemas: whether they stand under names.
+fn applicator(keyword: &str) -> Option<bool> {
+    match keyword {
+        "properties" | "patternProperties" | "$defs" | "definitions" => Some(true),
+        "dependentSchemas" | "dependencies" => Some(true),
+        "additionalProperties" | "unevaluatedProperties" | "propertyNames" | "contentSchema" => Some(false),
+        "items" | "prefixItems" | "additionalItems" | "unevaluatedItems" | "contains" => Some(false),
+        "allOf" | "anyOf" | "oneOf" | "not" | "if" | "then" | "else" => Some(false),
+        _ => None,
+    }
 }
 
-/// For a keyword that holds subschemas: what they are about, and whether they stand under names.
-fn applicator(keyword: &str) -> Option<(Subject, bool)> {
-    Some(match keyword {
-        "properties" | "patternProperties" => (Subject::Child, true),
-        "additionalProperties" | "unevaluatedProperties" => (Subject::Child, false),
-        "items" | "prefixItems" | "additionalItems" | "unevaluatedItems" => (Subject::Child, false),
-        "$defs" | "definitions" | "dependentSchemas" | "dependencies" => (Subject::Part, true),
-        "allOf" | "anyOf" | "oneOf" | "then" | "else" => (Subject::Part, false),
-        "if" | "not" | "contains" | "propertyNames" | "contentSchema" => (Subject::Condition, false),
-        _ => return None,
-    })
-}
+pub(super) const REFERENCES: [&str; 3] = ["$ref", "$dynamicRef", "$recursiveRef"];
 
 const ANNOTATIONS: &str = "title description default examples example deprecated readOnly writeOnly $comment";
 
-const OTHER_KEYWORDS: &str = "$schema $id id $ref $anchor $dynamicRef $dynamicAnchor $recursiveRef $recursiveAnchor \
-    $vocabulary type enum const format pattern required dependentRequired multipleOf minimum maximum \
+/// What OpenAPI, editors, form builders and model providers add. None of them bounds a value.
+const FOREIGN_ANNOTATIONS: &str = "nullable externalDocs xml markdownDescription enumDescriptions \
+    markdownEnumDescriptions enumNames deprecationMessage errorMessage errorMessages patternErrorMessage \
+    defaultSnippets propertyOrdering propertyOrder";
+
+/// They name a schema, or keep others for references to find.
+const STRUCTURE: &str =
+    "$schema $id id $anchor $dynamicAnchor $recursiveAnchor $vocabulary $defs definitions discriminator";
+
+const ASSERTIONS: &str = "type enum const format pattern required dependentRequired multipleOf minimum maximum \
     exclusiveMinimum exclusiveMaximum minLength maxLength minItems maxItems uniqueItems minContains maxContains \
-    minProperties maxProperties contentEncoding contentMediaType discriminator";
+    minProperties maxProperties contentEncoding contentMediaType";
 
 fn is_in(list: &str, keyword: &str) -> bool {
     list.split(' ').any(|known| known == keyword)
-}
-
-fn subschemas(value: &mut Value, named: bool) -> Vec<&mut Value> {
-    match (value, named) {
-        (Value::Object(schemas), true) => schemas.values_mut().collect(),
-        (Value::Array(schemas), _) => schemas.iter_mut().collect(),
-        (schema, _) => vec![schema],
-    }
-}
-
-/// Forbids undeclared fields wherever a schema describes a whole value.
-///
-/// `unevaluatedProperties` counts the fields of `allOf`, `$ref` and the `oneOf` branch that matched,
-/// and has no effect beside `additionalProperties`.
-pub(super) fn close(schema: &mut Value) {
-    close_as(schema, Subject::Child);
-}
-
-fn close_as(schema: &mut Value, subject: Subject) {
-    let Value::Object(keywords) = schema else { return };
-    for (keyword, value) in keywords.iter_mut() {
-        if let Some((subject @ (Subject::Child | Subject::Part), named)) = applicator(keyword) {
-            subschemas(value, named).into_iter().for_each(|schema| close_as(schema, subject));
-        }
-    }
-    let takes_anything = keywords.keys().all(|keyword| is_in(ANNOTATIONS, keyword));
-    let lists_its_values = keywords.contains_key("const") || keywords.contains_key("enum");
-    if lists_its_values && subject == Subject::Part {
-        // Its fields are all fixed, so count them as declared for the schema around it.
-        let fixed =
-            keywords.get("enum").and_then(Value::as_array).into_iter().flatten().chain(keywords.get("const"));
-        if fixed.into_iter().any(Value::is_object) {
-            keywords.entry("unevaluatedProperties").or_insert(true.into());
-        }
-    } else if subject == Subject::Child && !takes_anything && !lists_its_values {
-        keywords.entry("unevaluatedProperties").or_insert(false.into());
-    }
-}
-
-/// `schema` and every schema in it, outermost first.
-pub(super) fn all_subschemas(schema: &Value) -> Vec<&Value> {
-    let (mut all, mut next) = (vec![schema], 0);
-    while let Some(&schema) = all.get(next) {
-        for (keyword, value) in schema.as_object().into_iter().flatten() {
-            match (value, applicator(keyword)) {
-                (_, None) => {}
-                (Value::Object(schemas), Some((_, true))) => all.extend(schemas.values()),
-                (Value::Array(schemas), _) => all.extend(schemas),
-                _ => all.push(value),
-            }
-        }
-        next += 1;
-    }
-    all
 }
 
 pub(super) fn is_annotation(keyword: &str) -> bool {
     keyword.starts_with("x-") || is_in(ANNOTATIONS, keyword)
 }
 
-/// A key that JSON Schema would ignore, so that a misspelt bound would let everything through.
-pub(in crate::guard) fn unknown_keyword(schema: &Value) -> Option<&str> {
-    let mut keywords = all_subschemas(schema)
-        .into_iter()
-        .filter_map(Value::as_object)
-        .flat_map(Map::keys)
-        .map(String::as_str);
-    keywords.find(|keyword| {
-        applicator(keyword).is_none() && !is_annotation(keyword) && !is_in(OTHER_KEYWORDS, keyword)
-    })
+pub(super) fn is_foreign_annotation(keyword: &str) -> bool {
+    is_in(FOREIGN_ANNOTATIONS, keyword)
+}
+
+/// Whether some draft lets `keyword` decide whether a value is valid.
+pub(super) fn is_bound(keyword: &str) -> bool {
+    let holds_bounds = applicator(keyword).is_some() && !is_in(STRUCTURE, keyword);
+    holds_bounds || REFERENCES.contains(&keyword) || is_in(ASSERTIONS, keyword)
+}
+
+pub(super) fn is_known(keyword: &str) -> bool {
+    is_bound(keyword) || is_annotation(keyword) || is_in(STRUCTURE, keyword)
+}
+
+/// The schemas directly in `schema`, each with its keyword, and its name or index if it has one.
+pub(super) fn children(schema: &Value) -> Vec<(&str, Option<Cow<'_, str>>, &Value)> {
+    let mut children = Vec::new();
+    for (keyword, value) in schema.as_object().into_iter().flatten() {
+        match (value, applicator(keyword)) {
+            (_, None) => {}
+            (Value::Object(schemas), Some(true)) => {
+                children.extend(schemas.iter().map(|(name, child)| (&**keyword, Some(name.into()), child)));
+            }
+            (Value::Array(schemas), _) => {
+                let indexed = |(index, child): (usize, _)| (&**keyword, Some(index.to_string().into()), child);
+                children.extend(schemas.iter().enumerate().map(indexed));
+            }
+            _ => children.push((keyword, None, value)),
+        }
+    }
+    children
+}
+
+/// `schema` and every schema that its keywords hold, outermost first.
+pub(super) fn all_subschemas(schema: &Value) -> Vec<&Value> {
+    let (mut all, mut next) = (vec![schema], 0);
+    while let Some(&schema) = all.get(next) {
+        all.extend(children(schema).into_iter().map(|(.., child)| child));
+        next += 1;
+    }
+    all
 }
 
 /// The names of the fields that `schema` describes or requires, at any depth.

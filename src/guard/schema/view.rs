@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::keywords::all_subschemas;
+use super::keywords::{REFERENCES, all_subschemas};
 
 /// Which subschemas a view takes in.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -32,8 +32,6 @@ pub(super) fn resolve<'s>(root: &'s Value, reference: &str) -> Option<&'s Value>
         })
     })
 }
-
-pub(super) const REFERENCES: [&str; 3] = ["$ref", "$dynamicRef", "$recursiveRef"];
 
 impl<'s> View<'s> {
     pub fn of(root: &'s Value, reach: Reach) -> Self {
