@@ -61,7 +61,10 @@ pub use grammar::{Form, ParseError, Position};
 pub use json::JsonError;
 pub use scan::{Hazard, LOOK_AHEAD};
 pub use switch::{SWITCH_VARIABLE, switch_is_on, wrapping_enabled};
-pub use transcript::{FoundEnvelope, FoundEscape, Inspection, Problem, ProblemKind, Transcript};
+pub use transcript::{
+    FoundEnvelope, FoundEscape, Inspection, Log, MAX_RECORD_BYTES, Passage, Problem, ProblemKind, Record,
+    Transcript,
+};
 pub use unicode::Visible;
 
 /// Puts `body` in an `external_content` envelope, unless the [rollback switch](SWITCH_VARIABLE) is off.
@@ -121,6 +124,11 @@ pub fn json_for_envelope(json: &str) -> Result<String, JsonError> {
 #[must_use]
 pub fn inspect(text: &str) -> Transcript<'_> {
     Fence::standard().inspect(text)
+}
+
+/// [`Fence::inspect_log`] for `external_content`.
+pub fn inspect_log<R: std::io::BufRead>(reader: R) -> Log<R> {
+    Fence::standard().inspect_log(reader)
 }
 
 /// [`Fence::strip`] for `external_content`.

@@ -2,7 +2,7 @@
 #![cfg(feature = "guard")]
 
 use serde_json::{Value, json};
-use xpia::guard::{Actions, MAX_DEPTH, MAX_REPLY_BYTES, Prompt, Rejection, parse_strict_json};
+use xpia::guard::{Actions, MAX_DEPTH, MAX_REPLY_BYTES, Policy, Prompt, Rejection, parse_strict_json};
 use xpia::{Fence, Provenance};
 
 /// Shaped as Pydantic writes a tagged union.
@@ -24,6 +24,67 @@ fn triage() -> Actions {
 
 fn accepts(schema: Value, reply: Value) -> bool {
     Actions::new(&schema).unwrap().parse(&reply.to_string()).is_ok()
+}
+
+/// `accept` gives the output, `reject` rejects the reply, `refuse` refuses it or the schema, and `exact` gives the
+/// output or nothing.
+#[test]
+fn every_case_holds() {
+    for line in include_str!("../corpus/actions/cases.jsonl").lines() {
+        let case: Value = line.parse().unwrap();
+        let output = case["output"].as_str().map(|output| output.parse::<Value>().unwrap());
+        let result =
+            Actions::new(&case["schema"]).map(|actions| actions.parse(case["reply"].as_str().unwrap()));
+        let holds = match (case["expect"].as_str().unwrap(), &result) {
+            ("accept", Ok(Ok(action))) => Some(action) == output.as_ref(),
+            ("exact", Ok(Ok(action))) => case["output"] == action.to_string(),
+            ("reject" | "refuse" | "exact", Ok(Err(_))) | ("refuse", Err(_)) => true,
+            _ => false,
+        };
+        assert!(holds, "{line} gives {result:?}");
+    }
+}
+
+#[test]
+fn a_schema_that_would_check_less_than_it_says_is_refused_with_the_place() {
+    let error =
+        |field: Value| Actions::new(&json!({ "properties": { "a/b": field } })).unwrap_err().to_string();
+    assert!(error(json!({ "enums": [1] })).contains(r#"at /properties/a~1b, unknown keyword "enums""#));
+    assert!(
+        error(json!({ "format": "phone" })).contains(r#"at /properties/a~1b, format = "phone" would not"#)
+    );
+    assert!(
+        error(json!({ "$ref": "#/properties/a~1b" })).contains("at /properties/a~1b, references go round")
+    );
+}
+
+/// Each took twice as long with every level, so at this depth the test would never end.
+#[test]
+fn no_recursive_union_takes_exponential_time() {
+    let nested = |inner| r#"{"of":"#.repeat(MAX_DEPTH - 1) + inner + &r#","op":"b"}"#.repeat(MAX_DEPTH - 1);
+    for union in ["oneOf", "anyOf"] {
+        for of in [
+            json!({ "$ref": "#" }),
+            json!({ "$ref": "#", "unevaluatedProperties": false }),
+            json!({ "allOf": [{ "$ref": "#" }], "unevaluatedProperties": false }),
+            json!({ "anyOf": [{ "$ref": "#", "unevaluatedProperties": false }, { "type": "null" }] }),
+        ] {
+            let branch = |name| json!({ "properties": { "of": of, "op": { "const": name } } });
+            let schema = json!({ union: [branch("a"), branch("b")] });
+            let actions = Actions::new(&schema).unwrap();
+            let run = Policy::builder("").allow(["t"]).bind_arguments("t", schema).build().unwrap().start();
+            for (inner, is_valid) in [(r#"{"op":"a"}"#, true), (r#"{"op":"c"}"#, false)] {
+                assert_eq!(actions.parse(&nested(inner)).is_ok(), is_valid);
+                assert_eq!(run.before_tool("t", &nested(inner).parse().unwrap()).is_ok(), is_valid);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_bound_behind_any_pointer_is_vetted_too() {
+    let schema = json!({ "$ref": "#/x-parts/a", "x-parts": { "a": { "requierd": ["to"] } } });
+    assert!(Policy::builder("").allow(["t"]).bind_arguments("t", schema).build().is_err());
 }
 
 #[test]
@@ -61,6 +122,7 @@ fn rejections_name_the_cause() {
         r#"{"action": "close", "of": 1, "\u006ff": 2}"#,
         r#"{"action": "close", "of": 1} {"action": "close", "of": 2}"#,
         r#"{"action": "close", "of": NaN}"#,
+        r#"{"action": "close", "of": 123456789012345678901}"#,
         r#"[{"action": "close", "of": 1}]"#,
         r#"{"$serde_json::private::RawValue": "{\"action\": \"close\", \"of\": 1}"}"#,
         "",

@@ -59,6 +59,7 @@ pub const ALL: &[Operation] = &[
     fenced("channel field", |fence, text| keep(fence.channel_safe_text(text))),
     fenced("JSON", |fence, text| keep(fence.dumps_for_envelope(text))),
     fenced("inspect", inspect),
+    fenced("inspect a log", inspect_log),
     fenced("strip", |fence, text| keep(fence.strip(text))),
     alone("unescape", |_, text| keep(xpia::unescape(text))),
     alone("trees", |_, text| keep((Marker::parse(text).is_ok(), Token::parse(text).is_ok()))),
@@ -77,6 +78,14 @@ fn inspect(fence: &Fence, text: &str) {
     let inspection = fence.inspection(text);
     keep(inspection.envelopes().map(|envelope| inspection.escapes(&envelope).count()).sum::<usize>());
     keep(inspection.problems().count());
+}
+
+/// The text as lines of a log, and as a tool's result in it.
+fn inspect_log(fence: &Fence, text: &str) {
+    let log = format!("{}\n{text}", json!({ "role": "tool", "content": text }));
+    for record in fence.inspect_log(log.as_bytes()) {
+        record.unwrap().passages().for_each(|passage| keep(passage.inspection().transcript()));
+    }
 }
 
 /// The text as the user's words, as a result, and in each role of an argument.

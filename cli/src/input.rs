@@ -146,6 +146,7 @@ impl Input {
     fn failure(&self, error: &io::Error, advice: &str) -> Failure {
         match error.kind() {
             io::ErrorKind::InvalidData => Failure::refused(format!("{}: {error}; {advice}", self.name())),
+            io::ErrorKind::FileTooLarge => Failure::refused(format!("{}: {error}", self.name())),
             _ => Failure::usage(format!("cannot read {}: {error}", self.name())),
         }
     }

@@ -1,9 +1,10 @@
 //! `xpia inspect`
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufRead, BufReader, BufWriter, Seek, Write};
 
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
+use tempfile::SpooledTempFile;
 use xpia::{Form, FoundEnvelope, FoundEscape, Inspection, Position, Problem, Visible};
 
 use crate::Failure;
@@ -17,6 +18,7 @@ const ESCAPE: Style = AnsiColor::Yellow.on_default();
 const PROBLEM: Style = AnsiColor::Red.on_default().bold();
 /// Characters shown of an escape's cause or a problem.
 const EXCERPT: usize = 80;
+const PROBLEMS_IN_MEMORY: usize = 1 << 20;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -30,11 +32,34 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<u8, Failure> {
-    let fence = args.tags.fence()?;
-    let text = args.input.read()?;
-    let inspection = fence.inspection(&text);
-    output::written(if args.json { write_json(&inspection) } else { write_report(&inspection) })?;
-    Ok(u8::from(inspection.problems().next().is_some()))
+    let log = args.tags.fence()?.inspect_log(BufReader::with_capacity(1 << 16, args.input.open()?));
+    let mut report: Box<dyn Report> =
+        if args.json { Box::new(JsonReport::new()) } else { Box::new(TextReport::new()) };
+    let (mut has_problems, mut is_heard) = (false, true);
+    for record in log {
+        for passage in record.map_err(|error| args.input.stream_failure(&error))?.passages() {
+            let inspection = passage.inspection();
+            let is_wrong = inspection.problems().next().is_some();
+            if is_heard && (is_wrong || inspection.envelopes().next().is_some()) {
+                let added = report.add(&inspection, passage.path().as_deref());
+                is_heard = added.is_ok();
+                output::written(added)?;
+            }
+            has_problems |= is_wrong;
+        }
+        // With nobody reading, only the exit status is left to find.
+        if has_problems && !is_heard {
+            break;
+        }
+    }
+    output::written(report.finish())?;
+    Ok(u8::from(has_problems))
+}
+
+trait Report {
+    /// Adds the findings of one text, which stands at `path` if it is a JSON string.
+    fn add(&mut self, inspection: &Inspection, path: Option<&str>) -> io::Result<()>;
+    fn finish(self: Box<Self>) -> io::Result<()>;
 }
 
 fn form_name(form: Form) -> &'static str {
@@ -64,81 +89,140 @@ pub fn excerpt(text: &str) -> String {
     }
 }
 
-fn write_report(inspection: &Inspection) -> io::Result<()> {
-    let stdout = anstream::stdout();
-    let coloured = stdout.current_choice() != anstream::ColorChoice::Never;
-    let [envelope_style, escape_style, problem_style] =
-        [ENVELOPE, ESCAPE, PROBLEM].map(|style| if coloured { style } else { Style::new() });
-    let mut out = BufWriter::new(stdout.lock());
-    let (mut envelopes, mut problems) = (0, 0);
-    for envelope in inspection.envelopes() {
-        envelopes += 1;
-        let (content, form) = (&envelope.content, form_name(envelope.form));
-        let cut = if content.truncated { ", truncated" } else { "" };
-        let what = format!("{envelope_style}{}{envelope_style:#} envelope", envelope.name);
-        writeln!(out, "{}: {what} ({form} form, {} bytes{cut})", envelope.position, content.body.len())?;
-        let time = received_at(content);
-        for (name, value) in [
-            ("source", content.source.as_deref()),
-            ("sender", content.sender.as_deref()),
-            ("received_at", time.as_deref()),
-        ] {
-            if let Some(value) = value {
-                writeln!(out, "  {name}: {}", Visible(value))?;
+struct TextReport {
+    out: BufWriter<anstream::AutoStream<io::StdoutLock<'static>>>,
+    styles: [Style; 3],
+    envelopes: usize,
+    problems: usize,
+}
+
+impl TextReport {
+    fn new() -> Self {
+        let stdout = anstream::stdout();
+        let coloured = stdout.current_choice() != anstream::ColorChoice::Never;
+        let styles = [ENVELOPE, ESCAPE, PROBLEM].map(|style| if coloured { style } else { Style::new() });
+        Self { out: BufWriter::new(stdout.lock()), styles, envelopes: 0, problems: 0 }
+    }
+}
+
+impl Report for TextReport {
+    fn add(&mut self, inspection: &Inspection, path: Option<&str>) -> io::Result<()> {
+        let (out, [envelope_style, escape_style, problem_style]) = (&mut self.out, self.styles);
+        let path = path.map(|path| format!(", {}", Visible(path))).unwrap_or_default();
+        for envelope in inspection.envelopes() {
+            self.envelopes += 1;
+            let (content, form) = (&envelope.content, form_name(envelope.form));
+            let cut = if content.truncated { ", truncated" } else { "" };
+            let what = format!("{envelope_style}{}{envelope_style:#} envelope", envelope.name);
+            writeln!(
+                out,
+                "{}{path}: {what} ({form} form, {} bytes{cut})",
+                envelope.position,
+                content.body.len()
+            )?;
+            let time = received_at(content);
+            for (name, value) in [
+                ("source", content.source.as_deref()),
+                ("sender", content.sender.as_deref()),
+                ("received_at", time.as_deref()),
+            ] {
+                if let Some(value) = value {
+                    writeln!(out, "  {name}: {}", Visible(value))?;
+                }
+            }
+            for escape in inspection.escapes(&envelope) {
+                let why = format!("{escape_style}escaped {}{escape_style:#}", reason(&escape));
+                writeln!(out, "  {}: {why}: {}", escape.position, excerpt(cause(&envelope, &escape)))?;
             }
         }
-        for escape in inspection.escapes(&envelope) {
-            let why = format!("{escape_style}escaped {}{escape_style:#}", reason(&escape));
-            writeln!(out, "  {}: {why}: {}", escape.position, excerpt(cause(&envelope, &escape)))?;
+        for Problem { kind, position, text, .. } in inspection.problems() {
+            self.problems += 1;
+            writeln!(out, "{position}{path}: {problem_style}{kind}{problem_style:#}: {}", excerpt(text))?;
+        }
+        Ok(())
+    }
+
+    fn finish(mut self: Box<Self>) -> io::Result<()> {
+        let count = |count: usize, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+        writeln!(self.out, "{}, {}", count(self.envelopes, "envelope"), count(self.problems, "problem"))?;
+        self.out.flush()
+    }
+}
+
+/// The log is read once, so the problems wait for the last envelope, in a file if they are many.
+struct JsonReport {
+    envelopes: Items<Output>,
+    problems: Items<SpooledTempFile>,
+}
+
+/// The items of a JSON array, and the text up to the first.
+struct Items<W: Write> {
+    out: BufWriter<W>,
+    /// Until it is written, which waits so that unreadable input gives no output.
+    start: Option<&'static str>,
+}
+
+impl<W: Write> Items<W> {
+    fn new(out: W, start: &'static str) -> Self {
+        Self { out: BufWriter::new(out), start: Some(start) }
+    }
+
+    fn push(&mut self, item: &impl Serialize) -> io::Result<()> {
+        self.out.write_all(self.start.take().unwrap_or(",").as_bytes())?;
+        Ok(serde_json::to_writer(&mut self.out, item)?)
+    }
+
+    fn finish(mut self) -> io::Result<W> {
+        write!(self.out, "{}]", self.start.unwrap_or_default())?;
+        Ok(self.out.into_inner()?)
+    }
+}
+
+impl JsonReport {
+    fn new() -> Self {
+        Self {
+            envelopes: Items::new(Output::new(), r#"{"envelopes":["#),
+            problems: Items::new(SpooledTempFile::new(PROBLEMS_IN_MEMORY), r#","problems":["#),
         }
     }
-    for Problem { kind, position, text, .. } in inspection.problems() {
-        problems += 1;
-        writeln!(out, "{position}: {problem_style}{kind}{problem_style:#}: {}", excerpt(text))?;
+}
+
+impl Report for JsonReport {
+    fn add(&mut self, inspection: &Inspection, path: Option<&str>) -> io::Result<()> {
+        for envelope in inspection.envelopes() {
+            let escape = |escape: FoundEscape| {
+                let label = Label::Reason(reason(&escape).replace(' ', "_"));
+                FindingJson::new(label, escape.position, None, cause(&envelope, &escape))
+            };
+            self.envelopes.push(&EnvelopeJson {
+                name: &envelope.name,
+                form: form_name(envelope.form),
+                line: envelope.position.line,
+                column: envelope.position.column,
+                path,
+                content: ContentJson::new(&envelope.content),
+                escapes: Streamed(|| inspection.escapes(&envelope).map(escape)),
+            })?;
+        }
+        inspection.problems().try_for_each(|Problem { kind, position, text, .. }| {
+            let label = Label::Kind(kind.to_string().replace(' ', "_"));
+            self.problems.push(&FindingJson::new(label, position, path, text))
+        })
     }
-    let count = |count: usize, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
-    writeln!(out, "{}, {}", count(envelopes, "envelope"), count(problems, "problem"))?;
-    out.flush()
-}
 
-fn write_json(inspection: &Inspection) -> io::Result<()> {
-    let problem = |Problem { kind, position, text, .. }| {
-        FindingJson::new(Label::Kind(kind.to_string().replace(' ', "_")), position, text)
-    };
-    let mut out = BufWriter::new(Output::new());
-    let json = TranscriptJson {
-        envelopes: Streamed(|| inspection.envelopes().map(|envelope| Inspected(inspection, envelope))),
-        problems: Streamed(|| inspection.problems().map(problem)),
-    };
-    serde_json::to_writer(&mut out, &json)?;
-    out.into_inner()?.finish()
-}
-
-#[derive(Serialize)]
-struct TranscriptJson<Envelopes, Problems> {
-    envelopes: Envelopes,
-    problems: Problems,
-}
-
-/// An envelope, and where to get its escapes.
-struct Inspected<'a>(&'a Inspection<'a, 'a>, FoundEnvelope<'a>);
-
-impl Serialize for Inspected<'_> {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Self(inspection, envelope) = self;
-        let escape = |escape: FoundEscape| {
-            let label = Label::Reason(reason(&escape).replace(' ', "_"));
-            FindingJson::new(label, escape.position, cause(envelope, &escape))
-        };
-        let json = EnvelopeJson {
-            name: &envelope.name,
-            form: form_name(envelope.form),
-            line: envelope.position.line,
-            column: envelope.position.column,
-            content: ContentJson::new(&envelope.content),
-            escapes: Streamed(|| inspection.escapes(envelope).map(escape)),
-        };
-        json.serialize(serializer)
+    fn finish(self: Box<Self>) -> io::Result<()> {
+        let (mut out, mut problems) = (self.envelopes.finish()?, self.problems.finish()?);
+        problems.rewind()?;
+        // At a terminal, `Output` needs whole characters. In compact JSON, a comma ends one.
+        let (mut problems, mut piece, mut buffered) =
+            (BufReader::new(problems), Vec::new(), BufWriter::new(&mut out));
+        while problems.read_until(b',', &mut piece)? > 0 {
+            buffered.write_all(&piece)?;
+            piece.clear();
+        }
+        buffered.write_all(b"}")?;
+        buffered.into_inner()?;
+        out.finish()
     }
 }
 
@@ -148,6 +232,8 @@ struct EnvelopeJson<'a, Escapes> {
     form: &'a str,
     line: usize,
     column: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    path: Option<&'a str>,
     #[serde(flatten)]
     content: ContentJson<'a>,
     escapes: Escapes,
@@ -159,6 +245,8 @@ struct FindingJson<'a> {
     label: Label,
     line: usize,
     column: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    path: Option<&'a str>,
     text: &'a str,
 }
 
@@ -170,7 +258,7 @@ enum Label {
 }
 
 impl<'a> FindingJson<'a> {
-    fn new(label: Label, position: Position, text: &'a str) -> Self {
-        Self { label, line: position.line, column: position.column, text }
+    fn new(label: Label, position: Position, path: Option<&'a str>, text: &'a str) -> Self {
+        Self { label, line: position.line, column: position.column, path, text }
     }
 }

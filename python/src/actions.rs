@@ -23,7 +23,8 @@ impl Actions {
 
     /// Read a reply: one JSON value that the schema allows, in one Markdown code fence or none.
     ///
-    /// Raises ActionRejected, whose message is safe to show to the model.
+    /// A leading block of reasoning is skipped. Raises ActionRejected, whose message is safe to show to
+    /// the model.
     fn parse<'py>(&self, reply: Text<'_, 'py>) -> PyResult<Object<'py>> {
         let py = reply.py();
         match reply.with(|reply| self.0.parse(reply)) {

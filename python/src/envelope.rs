@@ -94,6 +94,12 @@ pub fn inspect<'py>(text: Text<'_, 'py>) -> PyResult<Object<'py>> {
     STANDARD.inspect(text)
 }
 
+/// Inspect an open log file as it is read. Gives a Transcript for each record that has findings.
+#[pyfunction]
+pub fn inspect_log(lines: &Object) -> PyResult<crate::transcript::Log> {
+    STANDARD.inspect_log(lines)
+}
+
 /// Replace each whole envelope in text by its body.
 #[pyfunction]
 pub fn strip<'py>(text: Text<'_, 'py>) -> Str<'py> {

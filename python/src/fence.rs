@@ -163,7 +163,12 @@ impl Fence {
 
     /// List the envelopes of all of this fence's names in a prompt or log, and what is wrong around them.
     pub fn inspect<'py>(&self, text: Text<'_, 'py>) -> PyResult<Object<'py>> {
-        transcript::record(text.py(), &text, &text.with(|text| self.inner.inspect(text)))
+        transcript::inspect(&self.inner, &text)
+    }
+
+    /// Inspect an open log file as it is read. Gives a Transcript for each record that has findings.
+    pub fn inspect_log(&self, lines: &Object) -> PyResult<transcript::Log> {
+        transcript::inspect_log(&self.inner, lines)
     }
 
     /// Replace each whole envelope in text by its body.

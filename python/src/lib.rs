@@ -22,8 +22,8 @@ mod _native {
     use crate::actions::Actions;
     #[pymodule_export]
     use crate::envelope::{
-        channel_safe_text, dumps_for_envelope, escape, inspect, json_for_envelope, strip, system_prompt,
-        unescape, unwrap_external, wrap_external, wrap_for_channel, wrapping_enabled,
+        channel_safe_text, dumps_for_envelope, escape, inspect, inspect_log, json_for_envelope, strip,
+        system_prompt, unescape, unwrap_external, wrap_external, wrap_for_channel, wrapping_enabled,
     };
     #[pymodule_export]
     use crate::fence::Fence;

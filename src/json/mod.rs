@@ -1,12 +1,15 @@
 //! JSON that wrapping leaves unchanged, so that the text between the tags is still that JSON.
 
 mod strings;
+mod tree;
 
 use serde::Serialize;
 use serde::de::IgnoredAny;
 #[cfg(feature = "guard")]
 pub(crate) use strings::numbers;
 use strings::{compact, parts, strings};
+pub(crate) use strings::{decoded, written_len};
+pub(crate) use tree::{Kind, Node, Progress, Tree};
 
 use crate::Fence;
 use crate::grammar::reference::print_json_units;

@@ -1,5 +1,6 @@
-//! Finding one's way in text that is known to be JSON.
+//! Finding one's way in the text of JSON.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use crate::grammar::primitive::Extent;
@@ -11,6 +12,40 @@ pub(super) fn strings(json: &str) -> impl Iterator<Item = Range<usize>> {
     let is_escaped = |at: usize| bytes[..at].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1;
     let mut quotes = memchr::memchr_iter(b'"', bytes).filter(move |&at| !is_escaped(at));
     std::iter::from_fn(move || Some(quotes.next()? + 1..quotes.next()?))
+}
+
+/// The length with its quotes of the string that `text` starts with, if that ends and its escapes are valid.
+pub(super) fn string_len(text: &str) -> Option<usize> {
+    let mut rest = &text[1..];
+    loop {
+        rest = &rest[memchr::memchr2(b'"', b'\\', rest.as_bytes())?..];
+        if rest.starts_with('"') {
+            return Some(text.len() - rest.len() + 1);
+        }
+        rest = json_escape(rest, Extent::Whole).ok()?.0;
+    }
+}
+
+/// What a string with its quotes stands for. A lone surrogate gives U+FFFD.
+pub(crate) fn decoded(string: &str) -> Cow<'_, str> {
+    let inside = string[1..].strip_suffix('"').unwrap_or(&string[1..]);
+    if !inside.contains('\\') {
+        return inside.into();
+    }
+    let mut text = String::with_capacity(inside.len());
+    parts(inside, 0..inside.len()).for_each(|part| part.decode_into(inside, &mut text));
+    text.into()
+}
+
+/// How many bytes at the start of `inside` stand for `decoded_len` bytes.
+pub(crate) fn written_len(inside: &str, mut decoded_len: usize) -> usize {
+    let mut rest = inside;
+    while let Some(run) = memchr::memchr(b'\\', &rest.as_bytes()[..decoded_len.min(rest.len())])
+        && let Ok((after, escape)) = json_escape(&rest[run..], Extent::Whole)
+    {
+        (rest, decoded_len) = (after, decoded_len.saturating_sub(run + escape.character().len_utf8()));
+    }
+    inside.len() - rest.len() + decoded_len
 }
 
 /// The text of each number.

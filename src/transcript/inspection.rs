@@ -1,8 +1,11 @@
 //! The findings of `inspect`, one at a time.
 
+use std::ops::Range;
+
 use super::marks::{Kind, Mark, marks};
 use super::outline::Outline;
-use super::report::{FoundEnvelope, FoundEscape, Problem, ProblemKind};
+use super::report::{FoundEnvelope, FoundEscape, Problem, ProblemKind, Transcript};
+use super::source::Source;
 use crate::envelope::read_open_tag;
 use crate::grammar::{Form, Position};
 use crate::scan::escapes;
@@ -13,40 +16,77 @@ use crate::{ExternalContent, Fence, Reason};
 pub struct Inspection<'f, 'a> {
     fence: &'f Fence,
     text: &'a str,
+    source: Source<'a>,
     outline: Outline<'f>,
+    /// What is wrong with the text as a whole.
+    fault: Option<ProblemKind>,
 }
 
 impl Fence {
     /// [`inspect`](Self::inspect) without the lists.
     #[must_use]
     pub fn inspection<'f, 'a: 'f>(&'f self, text: &'a str) -> Inspection<'f, 'a> {
-        Inspection { fence: self, text, outline: Outline::new(self, text) }
+        Inspection::new(self, text, Source::plain(text, Position::START), None)
     }
 }
 
 impl<'f, 'a: 'f> Inspection<'f, 'a> {
+    pub(super) fn new(
+        fence: &'f Fence,
+        text: &'a str,
+        source: Source<'a>,
+        fault: Option<ProblemKind>,
+    ) -> Self {
+        // The strings of such a record are inspected one by one.
+        let outline =
+            Outline::new(fence, if fault == Some(ProblemKind::UnreadableRecord) { "" } else { text });
+        Self { fence, text, source, outline, fault }
+    }
+
+    /// All its findings as lists.
+    #[must_use]
+    pub fn transcript(&self) -> Transcript<'a> {
+        let with_escapes = |envelope| {
+            let escapes = self.escapes(&envelope).collect();
+            FoundEnvelope { escapes, ..envelope }
+        };
+        Transcript {
+            envelopes: self.envelopes().map(with_escapes).collect(),
+            problems: self.problems().collect(),
+        }
+    }
+
     /// The outermost whole envelopes, in order. Their `escapes` are empty: see [`escapes`](Self::escapes).
     pub fn envelopes(&self) -> impl Iterator<Item = FoundEnvelope<'a>> {
-        let (text, mut position) = (self.text, Position::START);
+        let (text, mut cursor) = (self.text, self.source.cursor());
         self.outline.envelopes().map(move |pair| {
-            position = position.advance(text, pair.open.start);
+            let (offset, position) = (pair.open.start, cursor.advance(pair.open.start));
             let (open_tag, form) = (&text[pair.open.clone()], pair.form(text));
             let mut content = ExternalContent { body: pair.body(text), ..ExternalContent::default() };
             // The outline has read this tag once already, so it parses.
             let _ = read_open_tag(form, pair.name, open_tag, &mut content);
-            let span = pair.open.start..pair.close.end;
-            FoundEnvelope { name: pair.name.into(), form, position, span, content, escapes: Vec::new() }
+            let span = cursor.span_to(pair.close.end);
+            FoundEnvelope {
+                name: pair.name.into(),
+                form,
+                position,
+                span,
+                content,
+                escapes: Vec::new(),
+                offset,
+            }
         })
     }
 
     /// What was escaped in one of the [`envelopes`](Self::envelopes), in order.
     pub fn escapes<'s>(&'s self, envelope: &'s FoundEnvelope) -> impl Iterator<Item = FoundEscape> + 's {
-        let pair = self.outline.opened_at(envelope.span.start).filter(|_| envelope.form == Form::Angle);
+        let pair = self.outline.opened_at(envelope.offset).filter(|_| envelope.form == Form::Angle);
         let inside = pair.map_or(0..0, |pair| pair.open.end..pair.close.start);
-        let (mut position, mut shrunk, mut decoded) = (envelope.position, 0, String::new());
+        let (mut shrunk, mut decoded) = (0, String::new());
+        let mut cursor = self.source.resumed(envelope.offset, envelope.position);
         let mut hazards = self.fence.hazards(&envelope.content.body).peekable();
         let found = escapes(&self.text[inside.clone()]).map(move |(span, escape)| {
-            position = position.advance(self.text, inside.start + span.start);
+            let position = cursor.advance(inside.start + span.start);
             decoded.clear();
             escape.decode_into(&mut decoded);
             let start = span.start - shrunk;
@@ -72,24 +112,32 @@ impl<'f, 'a: 'f> Inspection<'f, 'a> {
 
     /// In order. None means that every marker is a tag of one of the envelopes.
     pub fn problems(&self) -> impl Iterator<Item = Problem<'a>> {
-        let (text, mut position) = (self.text, Position::START);
+        let (text, mut cursor) = (self.text, self.source.cursor());
+        let mut problem = move |kind, span: Range<usize>| Problem {
+            kind,
+            position: cursor.advance(span.start),
+            span: cursor.span_to(span.end),
+            text: &text[span],
+        };
+        let fault = self.fault.map(|kind| problem(kind, 0..text.len()));
         let (mut envelopes, mut after_unclosed) = (self.outline.envelopes().peekable(), false);
-        marks(self.fence, if self.outline.is_clean() { "" } else { text }).filter_map(move |mark| {
-            let at = mark.span.start;
-            if envelopes.next_if(|pair| pair.close.start == at).is_some() {
-                return None;
-            }
-            let kind = match envelopes.peek().filter(|pair| pair.open.start <= at) {
-                // It may be a forged open tag that took the close tag of the envelope before it.
-                Some(pair) if pair.open.start == at => {
-                    std::mem::take(&mut after_unclosed).then_some(ProblemKind::NestedMarker)
+        let marked =
+            marks(self.fence, if self.outline.is_clean() { "" } else { text }).filter_map(move |mark| {
+                let at = mark.span.start;
+                if envelopes.next_if(|pair| pair.close.start == at).is_some() {
+                    return None;
                 }
-                around => self.problem(&mark, around.is_some()),
-            }?;
-            after_unclosed |= kind == ProblemKind::UnclosedEnvelope;
-            position = position.advance(text, at);
-            Some(Problem { kind, position, text: &text[mark.span] })
-        })
+                let kind = match envelopes.peek().filter(|pair| pair.open.start <= at) {
+                    // It may be a forged open tag that took the close tag of the envelope before it.
+                    Some(pair) if pair.open.start == at => {
+                        std::mem::take(&mut after_unclosed).then_some(ProblemKind::NestedMarker)
+                    }
+                    around => self.problem(&mark, around.is_some()),
+                }?;
+                after_unclosed |= kind == ProblemKind::UnclosedEnvelope;
+                Some(problem(kind, mark.span))
+            });
+        fault.into_iter().chain(marked)
     }
 
     fn problem(&self, mark: &Mark, is_nested: bool) -> Option<ProblemKind> {

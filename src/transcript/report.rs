@@ -32,6 +32,8 @@ pub struct FoundEnvelope<'a> {
     pub content: ExternalContent<'a>,
     /// What was escaped in its body, in order.
     pub escapes: Vec<FoundEscape>,
+    /// Where it starts in the inspected text. In a log, that is not `span.start`.
+    pub(super) offset: usize,
 }
 
 /// An escape in a body, or a run of escaped tag characters.
@@ -54,7 +56,9 @@ pub struct Problem<'a> {
     pub kind: ProblemKind,
     /// Where it starts.
     pub position: Position,
-    /// The tag, marker, token or run of tag characters.
+    /// Its bytes. In a JSON string, they spell `text` with escapes.
+    pub span: Range<usize>,
+    /// The tag, marker, token, run of tag characters, tool result or broken record.
     pub text: &'a str,
 }
 
@@ -72,6 +76,10 @@ pub enum ProblemKind {
     ControlToken,
     /// Unicode tag characters, which a person cannot see.
     HiddenTagCharacters,
+    /// In a log, text that a tool gave the model with no envelope.
+    UnwrappedToolResult,
+    /// In a log, a record that is cut, invalid, or nested over 256 deep. Only its start is inspected.
+    UnreadableRecord,
 }
 
 impl fmt::Display for ProblemKind {
@@ -82,6 +90,8 @@ impl fmt::Display for ProblemKind {
             Self::NestedMarker => "nested marker",
             Self::ControlToken => "control token",
             Self::HiddenTagCharacters => "hidden tag characters",
+            Self::UnwrappedToolResult => "unwrapped tool result",
+            Self::UnreadableRecord => "unreadable record",
         })
     }
 }

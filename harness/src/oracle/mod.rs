@@ -11,6 +11,7 @@ mod grammar;
 #[cfg(feature = "agent")]
 mod guard;
 mod json;
+mod log;
 mod plain;
 #[cfg(feature = "agent")]
 mod proxy;
@@ -27,6 +28,7 @@ pub use grammar::{grammar_text, grammar_tree};
 #[cfg(feature = "agent")]
 pub use guard::{policy, screen};
 pub use json::json;
+pub use log::log;
 pub use plain::plain_grammar;
 #[cfg(feature = "agent")]
 pub use proxy::proxy;

@@ -55,7 +55,7 @@ macro_rules! properties {
 
 properties! {
     body attributes fences size_limit bracket_form json side_by_side any_input
-    grammar_text grammar_tree plain_grammar streaming fast_path
+    grammar_text grammar_tree plain_grammar streaming fast_path log
     #[cfg(feature = "agent")] screen
     #[cfg(feature = "agent")] policy
     #[cfg(feature = "agent")] action

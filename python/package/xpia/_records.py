@@ -37,7 +37,7 @@ class FoundEscape:
 
 @dataclass(frozen=True)
 class FoundEnvelope:
-    """A whole envelope, at `text[start:end]` of the inspected text."""
+    """A whole envelope, at `text[start:end]` of the inspected text. In JSON, `path` names its string."""
 
     name: str
     form: Literal["angle", "bracket"]
@@ -47,6 +47,7 @@ class FoundEnvelope:
     end: int
     line: int
     column: int
+    path: str | None = None
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,7 @@ class Problem:
     end: int
     line: int
     column: int
+    path: str | None = None
 
 
 @dataclass(frozen=True)

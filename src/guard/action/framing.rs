@@ -33,7 +33,8 @@ pub(super) fn after_reasoning(reply: &str) -> Option<&str> {
         return Some(&reply[at + close.len()..]);
     }
     let (at, (open, close)) = TOKENS.iter().filter_map(|pair| Some((reply.find(pair.1)?, pair))).min()?;
-    let starts_with_answer = reply.starts_with(['{', '[']) || reply.starts_with("```") || reply.starts_with("~~~");
+    let starts_with_answer =
+        reply.starts_with(['{', '[']) || reply.starts_with("```") || reply.starts_with("~~~");
     (!starts_with_answer && !reply[..at].contains(open)).then(|| &reply[at + close.len()..])
 }
 

@@ -107,7 +107,8 @@ impl Actions {
             return Err(Rejection::TooLarge);
         }
         // A whole value comes first, since a string in it may hold a close tag.
-        let action = exact_value(reply).or_else(|rejection| after_reasoning(reply).map_or(Err(rejection), exact_value))?;
+        let action = exact_value(reply)
+            .or_else(|rejection| after_reasoning(reply).map_or(Err(rejection), exact_value))?;
         self.schema.check(action).map_err(|cause| Rejection::Schema(crate::escape(&cause).into()))
     }
 

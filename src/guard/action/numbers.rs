@@ -14,7 +14,9 @@ fn is_exact(written: &str) -> bool {
         return written.parse::<i64>().is_ok() || written.parse::<u64>().is_ok();
     }
     // With the sign aside, parsing can only change the digits: an exponent out of range gives an error or zero.
-    written.parse::<Number>().is_ok_and(|read| significant_digits(&read.to_string()).eq(significant_digits(written)))
+    written
+        .parse::<Number>()
+        .is_ok_and(|read| significant_digits(&read.to_string()).eq(significant_digits(written)))
 }
 
 fn significant_digits(number: &str) -> impl Iterator<Item = u8> {

@@ -5,8 +5,16 @@ use serde_json::Value;
 /// OpenAI's response formats and functions, Anthropic's output format and tools, and MCP's tools.
 const HOLDERS: [&str; 7] =
     ["format", "json_schema", "schema", "function", "parameters", "input_schema", "inputSchema"];
-const LABELS: [&str; 8] =
-    ["name", "title", "description", "strict", "cache_control", "defer_loading", "input_examples", "annotations"];
+const LABELS: [&str; 8] = [
+    "name",
+    "title",
+    "description",
+    "strict",
+    "cache_control",
+    "defer_loading",
+    "input_examples",
+    "annotations",
+];
 
 /// The schema in `value`, or `value` if it is no wrapper. No schema is one, since no holder is a keyword
 /// whose value is an object.
@@ -19,7 +27,8 @@ pub(super) fn unwrapped(mut value: &Value) -> &Value {
 
 fn held(wrapper: &Value) -> Option<&Value> {
     let is_label = |key: &str, value: &Value| {
-        LABELS.contains(&key) || (key == "type" && matches!(value.as_str(), Some("json_schema" | "function" | "custom")))
+        LABELS.contains(&key)
+            || (key == "type" && matches!(value.as_str(), Some("json_schema" | "function" | "custom")))
     };
     let mut rest = wrapper.as_object()?.iter().filter(|(key, value)| !is_label(key, value));
     let (key, inner) = rest.next()?;

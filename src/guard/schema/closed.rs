@@ -51,14 +51,16 @@ impl Undeclared {
 impl ClosedSchema {
     pub fn new(schema: &Value) -> Result<Self, SchemaError> {
         if let Some((place, key)) = stray_key(schema) {
-            let cause = format!("unknown keyword {}; mend it, or start it with x- if it bounds nothing", quoted(key));
+            let cause =
+                format!("unknown keyword {}; mend it, or start it with x- if it bounds nothing", quoted(key));
             return Err(SchemaError::at(&place, cause));
         }
         match Schema::in_full(&with_nulls(schema), Author::Any)? {
             Checked::Wholly(schema) => Ok(Self { graph: Graph::of(schema.document())?.into(), schema }),
-            Checked::Except { bound, place } => {
-                Err(SchemaError::at(&place, format_args!("{bound} would not be checked; mend it or remove it")))
-            }
+            Checked::Except { bound, place } => Err(SchemaError::at(
+                &place,
+                format_args!("{bound} would not be checked; mend it or remove it"),
+            )),
         }
     }
 
@@ -84,7 +86,9 @@ impl ClosedSchema {
                 let mut names = Vec::new();
                 for (key, field) in fields {
                     let inner = self.of_field(&applied, key);
-                    if inner.is_empty() && !applied.iter().any(|&(id, _)| self.node(id).required.contains(key)) {
+                    if inner.is_empty()
+                        && !applied.iter().any(|&(id, _)| self.node(id).required.contains(key))
+                    {
                         names.push(key.clone());
                     } else if may_hold_fields(field) {
                         self.check_fields(inner, field).map_err(|found| found.under(key))?;
@@ -92,11 +96,13 @@ impl ClosedSchema {
                 }
                 if names.is_empty() { Ok(()) } else { Err(Undeclared { names, path: Vec::new() }) }
             }
-            Value::Array(items) => {
-                items.iter_mut().enumerate().filter(|(_, item)| may_hold_fields(item)).try_for_each(|(index, item)| {
+            Value::Array(items) => items
+                .iter_mut()
+                .enumerate()
+                .filter(|(_, item)| may_hold_fields(item))
+                .try_for_each(|(index, item)| {
                     self.check_fields(self.of_item(&applied, index), item).map_err(|found| found.under(index))
-                })
-            }
+                }),
             _ => Ok(()),
         }
     }
@@ -132,7 +138,9 @@ impl ClosedSchema {
             let branches: Vec<Id> = node.any_of.iter().copied().filter(passes).collect();
             let splits = branches.len() > 1 && role == Role::Certain && !has_alternatives;
             has_alternatives |= splits;
-            pending.extend(branches.into_iter().map(|id| (id, if splits { Role::Alternative(id) } else { role })));
+            pending.extend(
+                branches.into_iter().map(|id| (id, if splits { Role::Alternative(id) } else { role })),
+            );
         }
         applied
     }
@@ -140,7 +148,8 @@ impl ClosedSchema {
     /// Whether the value is spelled out in the schema, or may be anything.
     fn needs_no_closing(&self, applied: &Applied) -> bool {
         let is_described = |by| applied.iter().any(|&(id, role)| role == by && self.node(id).describes);
-        let alternatives = || applied.iter().map(|&(_, role)| role).filter(|role| matches!(role, Role::Alternative(_)));
+        let alternatives =
+            || applied.iter().map(|&(_, role)| role).filter(|role| matches!(role, Role::Alternative(_)));
         let all_alternatives_describe = alternatives().next().is_some() && alternatives().all(is_described);
         applied.iter().any(|&(id, _)| self.node(id).lists_its_values)
             || !(is_described(Role::Certain) || all_alternatives_describe)
@@ -149,14 +158,19 @@ impl ClosedSchema {
     fn of_field(&self, applied: &Applied, key: &str) -> Applied {
         let declaring = |node: &Node| {
             let matching = node.patterns.iter().filter(|(pattern, _)| self.graph.matches(pattern, key));
-            let named: Vec<Id> = node.properties.get(key).into_iter().chain(matching.map(|(_, id)| id)).copied().collect();
+            let named: Vec<Id> =
+                node.properties.get(key).into_iter().chain(matching.map(|(_, id)| id)).copied().collect();
             if named.is_empty() { Vec::from_iter(node.other_properties) } else { named }
         };
         self.step(applied, declaring, |node| node.unevaluated_properties)
     }
 
     fn of_item(&self, applied: &Applied, index: usize) -> Applied {
-        self.step(applied, |node| node.first_items.get(index).copied().or(node.other_items), |node| node.unevaluated_items)
+        self.step(
+            applied,
+            |node| node.first_items.get(index).copied().or(node.other_items),
+            |node| node.unevaluated_items,
+        )
     }
 
     /// The subschemas that `declaring` gives or, if it gives none, those of `unevaluated`.
@@ -166,7 +180,8 @@ impl ClosedSchema {
         declaring: impl Fn(&Node) -> Ids,
         unevaluated: impl Fn(&Node) -> Option<Id>,
     ) -> Applied {
-        let declared = |&(id, role): &(Id, Role)| declaring(self.node(id)).into_iter().map(move |inner| (inner, role));
+        let declared =
+            |&(id, role): &(Id, Role)| declaring(self.node(id)).into_iter().map(move |inner| (inner, role));
         let inner: Applied = applied.iter().flat_map(declared).collect();
         if !inner.is_empty() {
             return inner;

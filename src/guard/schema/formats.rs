@@ -53,7 +53,9 @@ pub(super) fn with_formats(mut options: ValidationOptions<'_>) -> ValidationOpti
 }
 
 fn integer(number: &Number) -> Option<i128> {
-    number.as_i128().or_else(|| number.as_f64().filter(|value| value.fract() == 0.0).map(|value| value as i128))
+    number
+        .as_i128()
+        .or_else(|| number.as_f64().filter(|value| value.fract() == 0.0).map(|value| value as i128))
 }
 
 fn is_made_of(text: &str, signs: &str) -> bool {
@@ -61,12 +63,14 @@ fn is_made_of(text: &str, signs: &str) -> bool {
 }
 
 fn is_url(text: &str) -> bool {
-    fluent_uri::Iri::parse(text).is_ok_and(|url| url.authority().is_some_and(|found| !found.host().is_empty()))
+    fluent_uri::Iri::parse(text)
+        .is_ok_and(|url| url.authority().is_some_and(|found| !found.host().is_empty()))
 }
 
 /// `postgres://one:5432,other:5432/name`
 fn is_multi_host_uri(text: &str) -> bool {
-    text.split_once("://").is_some_and(|(scheme, rest)| rest.split(',').all(|one| is_url(&format!("{scheme}://{one}"))))
+    text.split_once("://")
+        .is_some_and(|(scheme, rest)| rest.split(',').all(|one| is_url(&format!("{scheme}://{one}"))))
 }
 
 fn is_name_and_email(text: &str) -> bool {

@@ -103,18 +103,22 @@ fn pattern_test(pattern: &str) -> String {
 impl Graph {
     pub fn of(document: &Value) -> Result<Self, SchemaError> {
         let unresolved = |error| SchemaError::at("", error);
-        let registry = Registry::new().add(DOCUMENT, document).and_then(|added| added.prepare()).map_err(unresolved)?;
+        let registry =
+            Registry::new().add(DOCUMENT, document).and_then(|added| added.prepare()).map_err(unresolved)?;
         let base = registry.resolver(uri::from_str(DOCUMENT).map_err(unresolved)?);
-        let (root, draft) = (base.lookup("").map_err(unresolved)?.contents(), Draft::default().detect(document));
-        let places: HashMap<*const Map<_, _>, String> =
-            Places::of(root).schemas.into_iter().map(|(place, keywords)| (keywords as *const _, place)).collect();
+        let (root, draft) =
+            (base.lookup("").map_err(unresolved)?.contents(), Draft::default().detect(document));
+        let all = Places::of(root);
+        let places: HashMap<*const Map<_, _>, &String> =
+            all.schemas.iter().map(|(place, keywords)| (*keywords as *const _, place)).collect();
 
         // Each subschema in the order of its id, with the resolver for its references.
         let mut found = vec![(root, base.in_subresource(draft.create_resource_ref(root)))];
         let mut ids = HashMap::from([(root as *const Value, ROOT)]);
         let (mut nodes, mut node_places) = (Vec::new(), Vec::new());
         while let Some((schema, resolver)) = found.get(nodes.len()) {
-            let (schema, resolver) = (*schema, resolver.as_ref().map_err(|error| SchemaError::at("", error))?.clone());
+            let (schema, resolver) =
+                (*schema, resolver.as_ref().map_err(|error| SchemaError::at("", error))?.clone());
             let mut id_of = |schema, resolver| {
                 *ids.entry(schema as *const Value).or_insert_with(|| {
                     found.push((schema, resolver));
@@ -126,18 +130,27 @@ impl Graph {
                 let inner = || resolver.in_subresource(draft.create_resource_ref(child));
                 node.link(keyword, name.as_deref(), || id_of(child, inner()));
             }
-            for reference in REFERENCES.iter().filter_map(|key| schema[key].as_str()) {
-                let (target, inner, _) = resolver.lookup(reference).map_err(unresolved)?.into_inner();
+            let written = REFERENCES
+                .iter()
+                .filter_map(|key| schema[key].as_str())
+                .map(|reference| (&resolver, reference));
+            let dynamic = dynamic_targets(schema, &all);
+            for (from, reference) in written.chain(dynamic.iter().map(|reference| (&base, &**reference))) {
+                let (target, inner, _) = from.lookup(reference).map_err(unresolved)?.into_inner();
                 if target.as_object().is_some_and(|keywords| !places.contains_key(&(keywords as *const _))) {
                     return Err(SchemaError::at("", format_args!("{reference} is in another document")));
                 }
                 node.parts.push(id_of(target, Ok(inner)));
             }
-            node_places.push(schema.as_object().and_then(|keywords| places.get(&(keywords as *const _))));
+            node_places
+                .push(schema.as_object().and_then(|keywords| places.get(&(keywords as *const _)).copied()));
             nodes.push(node);
         }
         if let Some(id) = in_a_circle(&nodes) {
-            return Err(SchemaError::at(node_places[id].map_or("", |place| place), "references go round in a circle"));
+            return Err(SchemaError::at(
+                node_places[id].map_or("", |place| place),
+                "references go round in a circle",
+            ));
         }
 
         let mut tests = Map::new();
@@ -146,9 +159,16 @@ impl Graph {
                 let refer = |place: &String| json!({ "$ref": format!("{DOCUMENT}{}", uri::pointer_reference(place)) });
                 tests.insert(branch_test(id), node_places[id].map_or_else(|| found[id].0.clone(), refer));
             }
-            tests.extend(node.patterns.iter().map(|(pattern, _)| (pattern_test(pattern), json!({ "pattern": pattern }))));
+            tests.extend(
+                node.patterns
+                    .iter()
+                    .map(|(pattern, _)| (pattern_test(pattern), json!({ "pattern": pattern }))),
+            );
         }
-        Ok(Self { tests: build(&options().with_registry(&registry), &json!({ "properties": tests }))?, nodes })
+        Ok(Self {
+            tests: build(&options().with_registry(&registry), &json!({ "properties": tests }))?,
+            nodes,
+        })
     }
 
     /// Whether `value` passes a branch or a condition. It is only lent to the test, and comes back unchanged.
@@ -166,6 +186,17 @@ impl Graph {
         *value = named[name].take();
         passes
     }
+}
+
+/// References to all that a dynamic reference in `schema` may lead to, which depends on the way there.
+fn dynamic_targets(schema: &Value, places: &Places) -> Vec<String> {
+    let (key, anchor) = match schema["$dynamicRef"].as_str().and_then(|reference| reference.split_once('#')) {
+        Some((_, name)) => ("$dynamicAnchor", Value::from(name)),
+        None if schema["$recursiveRef"].is_string() => ("$recursiveAnchor", Value::Bool(true)),
+        None => return Vec::new(),
+    };
+    let anchored = places.schemas.iter().filter(|(_, keywords)| keywords.get(key) == Some(&anchor));
+    anchored.map(|(place, _)| uri::pointer_reference(place)).collect()
 }
 
 /// A node that leads back to itself with no step into the value. A validator takes that for a pass.

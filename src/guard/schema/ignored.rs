@@ -29,14 +29,19 @@ pub(super) fn stray_key(schema: &Value) -> Option<(String, &str)> {
     let places = Places::of(schema);
     places.schemas.iter().find_map(|(place, keywords)| {
         let holds_schemas = |held: String| places.is_target(&held) || places.is_pointed_into(&held);
-        let is_stray =
-            |key: &&String| !is_known(key) && !is_foreign_annotation(key) && !holds_schemas(below(place, key));
+        let is_stray = |key: &&String| {
+            !is_known(key) && !is_foreign_annotation(key) && !holds_schemas(below(place, key))
+        };
         keywords.keys().find(is_stray).map(|key| (place.clone(), key.as_str()))
     })
 }
 
 /// The first bound in `schema` that has no effect under its draft, and the place of that.
-pub(super) fn ignored_bound(schema: &Value, author: Author, options: &ValidationOptions) -> Option<(String, String)> {
+pub(super) fn ignored_bound(
+    schema: &Value,
+    author: Author,
+    options: &ValidationOptions,
+) -> Option<(String, String)> {
     let draft = Draft::default().detect(schema);
     Places::of(schema).schemas.into_iter().find_map(|(place, keywords)| {
         let has = |keyword| keywords.contains_key(keyword);
@@ -70,13 +75,19 @@ pub(super) fn ignored_bound(schema: &Value, author: Author, options: &Validation
 }
 
 /// Whether nothing is lost if a keyword has no effect.
-fn only_describes(keywords: &Map<String, Value>, keyword: &str, value: &Value, options: &ValidationOptions) -> bool {
+fn only_describes(
+    keywords: &Map<String, Value>,
+    keyword: &str,
+    value: &Value,
+    options: &ValidationOptions,
+) -> bool {
     match (keyword, value.as_str()) {
         ("contentEncoding" | "contentMediaType" | "contentSchema", _) => true,
         ("format", Some(format)) => {
             // zod gives its own formats a name, and a pattern that does the checking.
             let mut parts = keywords.get("allOf").and_then(Value::as_array).into_iter().flatten();
-            let has_pattern = keywords.contains_key("pattern") || parts.any(|part| part["pattern"].is_string());
+            let has_pattern =
+                keywords.contains_key("pattern") || parts.any(|part| part["pattern"].is_string());
             is_descriptive(format) || (has_pattern && !options.is_known_format(Draft::default(), format))
         }
         ("additionalItems", _) => *value == true || keywords.get("items").is_some_and(Value::is_object),

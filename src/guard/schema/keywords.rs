@@ -65,7 +65,8 @@ pub(super) fn children(schema: &Value) -> Vec<(&str, Option<Cow<'_, str>>, &Valu
                 children.extend(schemas.iter().map(|(name, child)| (&**keyword, Some(name.into()), child)));
             }
             (Value::Array(schemas), _) => {
-                let indexed = |(index, child): (usize, _)| (&**keyword, Some(index.to_string().into()), child);
+                let indexed =
+                    |(index, child): (usize, _)| (&**keyword, Some(index.to_string().into()), child);
                 children.extend(schemas.iter().enumerate().map(indexed));
             }
             _ => children.push((keyword, None, value)),

@@ -25,12 +25,15 @@ impl<'s> Places<'s> {
         let (mut resources, mut pointers) = (vec![String::new()], HashSet::new());
         while !pending.is_empty() {
             while let Some((place, schema)) = pending.pop() {
-                let Some(keywords) = schema.as_object().filter(|_| seen.insert(place.clone())) else { continue };
+                let Some(keywords) = schema.as_object().filter(|_| seen.insert(place.clone())) else {
+                    continue;
+                };
                 for (keyword, name, child) in children(schema) {
                     let held = below(&place, keyword);
                     pending.push((name.map_or(held.clone(), |name| below(&held, &name)), child));
                 }
-                if ["$id", "id"].iter().any(|key| schema[key].as_str().is_some_and(|id| !id.starts_with('#'))) {
+                if ["$id", "id"].iter().any(|key| schema[key].as_str().is_some_and(|id| !id.starts_with('#')))
+                {
                     resources.push(place.clone());
                 }
                 pointers.extend(REFERENCES.iter().filter_map(|key| pointer_of(schema[key].as_str()?)));
@@ -39,7 +42,9 @@ impl<'s> Places<'s> {
             // A pointer starts at some resource. To try them all misses none, whatever the draft.
             for pointer in pointers.drain() {
                 for place in resources.iter().map(|resource| [resource, &*pointer].concat()) {
-                    if let Some(target) = root.pointer(&place).filter(|_| places.targets.insert(place.clone())) {
+                    if let Some(target) =
+                        root.pointer(&place).filter(|_| places.targets.insert(place.clone()))
+                    {
                         pending.push((place, target));
                     }
                 }
@@ -66,7 +71,11 @@ fn pointer_of(reference: &str) -> Option<String> {
 }
 
 /// A copy of `root` in which each subschema has been given to `edit` with its place, innermost first.
-pub(super) fn edited(root: &Value, places: &Places, mut edit: impl FnMut(&str, &mut Map<String, Value>)) -> Value {
+pub(super) fn edited(
+    root: &Value,
+    places: &Places,
+    mut edit: impl FnMut(&str, &mut Map<String, Value>),
+) -> Value {
     let mut copy = root.clone();
     for (place, _) in places.schemas.iter().rev() {
         if let Some(keywords) = copy.pointer_mut(place).and_then(Value::as_object_mut) {

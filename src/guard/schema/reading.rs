@@ -23,7 +23,10 @@ pub(in crate::guard) struct Schema {
 pub(in crate::guard) enum Checked {
     Wholly(Schema),
     /// This bound cannot be.
-    Except { bound: String, place: String },
+    Except {
+        bound: String,
+        place: String,
+    },
 }
 
 #[derive(Debug)]

@@ -26,7 +26,8 @@ impl SchemaError {
 
 /// References to other documents are errors, never fetched.
 pub(super) fn options<'a>() -> ValidationOptions<'a> {
-    with_formats(jsonschema::options().offline())
+    // The validator would ask for padding, which zod leaves out. The format of that name checks the rest.
+    with_formats(jsonschema::options().offline()).without_content_encoding_support("base64url")
 }
 
 pub(super) fn build(options: &ValidationOptions, schema: &Value) -> Result<Validator, SchemaError> {
@@ -41,7 +42,8 @@ pub(super) fn remembering(schema: &Value) -> Cow<'_, Value> {
     let places = Places::of(schema);
     let mut moved = Vec::new();
     for (place, keywords) in &places.schemas {
-        let checks_again = ["unevaluatedProperties", "unevaluatedItems"].iter().any(|key| keywords.contains_key(*key));
+        let checks_again =
+            ["unevaluatedProperties", "unevaluatedItems"].iter().any(|key| keywords.contains_key(*key));
         if checks_again && !place.is_empty() && !places.is_pointed_into(place) {
             moved.push(place.as_str());
         }
