@@ -66,6 +66,8 @@ fn no_recursive_union_takes_exponential_time() {
         for of in [
             json!({ "$ref": "#" }),
             json!({ "$ref": "#", "unevaluatedProperties": false }),
+            json!({ "$ref": format!("#/{union}/1/properties/of/$defs/a"), "$defs": { "a": { "$ref": "#" } },
+                "unevaluatedProperties": false }),
             json!({ "allOf": [{ "$ref": "#" }], "unevaluatedProperties": false }),
             json!({ "anyOf": [{ "$ref": "#", "unevaluatedProperties": false }, { "type": "null" }] }),
         ] {

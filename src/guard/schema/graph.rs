@@ -6,10 +6,8 @@ use jsonschema::{Draft, Registry, Validator, uri};
 use serde_json::{Map, Value, json};
 
 use super::keywords::{REFERENCES, children, is_bound};
-use super::places::Places;
+use super::places::{DOCUMENT, Places};
 use super::validator::{SchemaError, build, options};
-
-const DOCUMENT: &str = "json-schema:///actions";
 
 /// An index into [`Graph::nodes`].
 pub(super) type Id = usize;

@@ -28,9 +28,8 @@ pub(in crate::guard) fn unknown_keyword(schema: &Value) -> Option<&str> {
 pub(super) fn stray_key(schema: &Value) -> Option<(String, &str)> {
     let places = Places::of(schema);
     places.schemas.iter().find_map(|(place, keywords)| {
-        let holds_schemas = |held: String| places.is_target(&held) || places.is_pointed_into(&held);
         let is_stray = |key: &&String| {
-            !is_known(key) && !is_foreign_annotation(key) && !holds_schemas(below(place, key))
+            !is_known(key) && !is_foreign_annotation(key) && !places.is_pointed_into(&below(place, key))
         };
         keywords.keys().find(is_stray).map(|key| (place.clone(), key.as_str()))
     })

@@ -9,6 +9,7 @@ mod ignored;
 mod keywords;
 mod places;
 mod reading;
+mod remember;
 mod validator;
 mod view;
 

@@ -1,16 +1,28 @@
 //! Where the subschemas of a schema stand, as JSON Pointers.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
+use jsonschema::{Draft, Uri, uri};
 use serde_json::{Map, Value};
 
 use super::keywords::{REFERENCES, children};
 
+/// What a schema is called if it has no id.
+pub(super) const DOCUMENT: &str = "json-schema:///document";
+
 pub(super) struct Places<'s> {
-    /// With those that only a pointer leads to, as under `components`. Each comes before those in it.
+    /// With those that only a pointer leads to, as under `components`. They are sorted by place.
     pub schemas: Vec<(String, &'s Map<String, Value>)>,
-    /// The places that references point to.
+    /// The references that hold a pointer, by their place and their keyword.
+    pub pointers: HashMap<(String, &'static str), Pointer>,
     targets: BTreeSet<String>,
+}
+
+pub(super) struct Pointer {
+    /// The place that it leads to.
+    pub target: String,
+    /// How much of that is the place of the resource where it starts.
+    pub resource_len: usize,
 }
 
 /// The pointer to what stands under `key` at `place`.
@@ -18,50 +30,66 @@ pub(super) fn below(place: &str, key: &str) -> String {
     format!("{place}/{}", key.replace('~', "~0").replace('/', "~1"))
 }
 
+/// The resource that an id or a reference names.
+fn resource(base: &Uri<String>, reference: &str) -> Uri<String> {
+    let name = reference.split('#').next().unwrap_or_default();
+    uri::resolve_against(&base.borrow(), name).unwrap_or_else(|_| base.clone())
+}
+
 impl<'s> Places<'s> {
     pub fn of(root: &'s Value) -> Self {
-        let mut places = Self { schemas: Vec::new(), targets: BTreeSet::new() };
-        let (mut pending, mut seen) = (vec![(String::new(), root)], HashSet::new());
-        let (mut resources, mut pointers) = (vec![String::new()], HashSet::new());
+        let mut places = Self { schemas: Vec::new(), pointers: HashMap::new(), targets: BTreeSet::new() };
+        let Ok(document) = uri::from_str(DOCUMENT) else { return places };
+        let mut resources =
+            HashMap::from([(document.clone(), (String::new(), Draft::default().detect(root)))]);
+        let mut pending = vec![(String::new(), root, document, Draft::default())];
+        let (mut seen, mut references) = (HashSet::new(), Vec::new());
         while !pending.is_empty() {
-            while let Some((place, schema)) = pending.pop() {
+            while let Some((place, schema, mut base, draft)) = pending.pop() {
                 let Some(keywords) = schema.as_object().filter(|_| seen.insert(place.clone())) else {
                     continue;
                 };
+                let draft = draft.detect(schema);
+                if let Some(id) = draft.id_of(schema) {
+                    base = resource(&base, id);
+                    resources.entry(base.clone()).or_insert((place.clone(), draft));
+                }
                 for (keyword, name, child) in children(schema) {
                     let held = below(&place, keyword);
-                    pending.push((name.map_or(held.clone(), |name| below(&held, &name)), child));
+                    pending.push((
+                        name.map_or(held.clone(), |name| below(&held, &name)),
+                        child,
+                        base.clone(),
+                        draft,
+                    ));
                 }
-                if ["$id", "id"].iter().any(|key| schema[key].as_str().is_some_and(|id| !id.starts_with('#')))
+                for (key, reference) in
+                    REFERENCES.iter().filter_map(|&key| Some((key, schema[key].as_str()?)))
                 {
-                    resources.push(place.clone());
+                    let from = (place.clone(), key);
+                    references.extend(
+                        pointer_of(reference).map(|pointer| (from, resource(&base, reference), pointer)),
+                    );
                 }
-                pointers.extend(REFERENCES.iter().filter_map(|key| pointer_of(schema[key].as_str()?)));
                 places.schemas.push((place, keywords));
             }
-            // A pointer starts at some resource. To try them all misses none, whatever the draft.
-            for pointer in pointers.drain() {
-                for place in resources.iter().map(|resource| [resource, &*pointer].concat()) {
-                    if let Some(target) =
-                        root.pointer(&place).filter(|_| places.targets.insert(place.clone()))
-                    {
-                        pending.push((place, target));
-                    }
-                }
+            for (from, base, pointer) in references.drain(..) {
+                let Some((start, draft)) = resources.get(&base) else { continue };
+                let target = [start, &*pointer].concat();
+                pending.extend(root.pointer(&target).map(|schema| (target.clone(), schema, base, *draft)));
+                places.targets.insert(target.clone());
+                places.pointers.insert(from, Pointer { target, resource_len: start.len() });
             }
         }
         places.schemas.sort_unstable_by(|(one, _), (other, _)| one.cmp(other));
         places
     }
 
-    /// Whether a reference points to something inside `place`.
+    /// Whether a reference points to `place`, or to something in it.
     pub fn is_pointed_into(&self, place: &str) -> bool {
         let inside = format!("{place}/");
-        self.targets.range(inside.clone()..).next().is_some_and(|target| target.starts_with(&inside))
-    }
-
-    pub fn is_target(&self, place: &str) -> bool {
-        self.targets.contains(place)
+        let next = self.targets.range(inside.clone()..).next();
+        self.targets.contains(place) || next.is_some_and(|target| target.starts_with(&inside))
     }
 }
 

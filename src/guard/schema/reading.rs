@@ -8,7 +8,8 @@ use serde_json::Value;
 use super::dialect::{LATEST_DRAFTS, restated};
 use super::explain::{fan_in, why_invalid};
 use super::ignored::{Author, ignored_bound};
-use super::validator::{SchemaError, build, options, remembering};
+use super::remember::remembering;
+use super::validator::{SchemaError, build, options};
 
 /// A schema in which each keyword has its effect.
 #[derive(Clone, Debug)]
@@ -39,11 +40,11 @@ struct Reading {
 
 impl Reading {
     fn new(schema: &Value, options: &ValidationOptions) -> Result<Arc<Self>, SchemaError> {
-        let (mut validator, document) = (build(options, schema)?, remembering(schema));
-        if *document != *schema {
-            validator = build(options, &document)?;
-        }
-        Ok(Arc::new(Self { document: document.into_owned(), validator, fan_in: fan_in(schema) }))
+        let (validator, fan_in) = (build(options, schema)?, fan_in(schema));
+        let quicker =
+            remembering(schema).and_then(|document| Some((build(options, &document).ok()?, document)));
+        let (validator, document) = quicker.unwrap_or_else(|| (validator, schema.clone()));
+        Ok(Arc::new(Self { document, validator, fan_in }))
     }
 }
 
