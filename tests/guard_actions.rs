@@ -37,7 +37,7 @@ fn every_case_holds() {
             Actions::new(&case["schema"]).map(|actions| actions.parse(case["reply"].as_str().unwrap()));
         let holds = match (case["expect"].as_str().unwrap(), &result) {
             ("accept", Ok(Ok(action))) => Some(action) == output.as_ref(),
-            ("exact", Ok(Ok(action))) => case["output"] == action.to_string(),
+            ("exact", Ok(Ok(action))) => case["output"].as_str() == Some(&action.to_string()),
             ("reject" | "refuse" | "exact", Ok(Err(_))) | ("refuse", Err(_)) => true,
             _ => false,
         };

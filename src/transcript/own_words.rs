@@ -4,9 +4,12 @@ const DENIAL_STARTS: &str = "The tool \"";
 const DENIAL_GOES_ON: &str = "\" was denied and did not run: ";
 const DENIAL_ENDS: [&str; 3] =
     [" without this call.", " as you were shown it, with its escapes.", " or text without the placeholder."];
-const WITHHELD: [&str; 2] = [
+const WHOLE: [&str; 4] = [
     "The tool ran, but its result is withheld: the audit log cannot be written.",
     "This content is withheld: the session file cannot be used.",
+    // What Pydantic AI and OpenAI Agents say when a person answers the gate's question with a no.
+    "The tool call was denied.",
+    "Tool execution was not approved.",
 ];
 
 pub(super) fn is_own_sentence(text: &str) -> bool {
@@ -14,5 +17,5 @@ pub(super) fn is_own_sentence(text: &str) -> bool {
         && DENIAL_ENDS.iter().any(|end| text.ends_with(end))
         && text.contains(DENIAL_GOES_ON)
         && !text.contains('\n');
-    is_denial || WITHHELD.contains(&text)
+    is_denial || WHOLE.contains(&text)
 }

@@ -86,9 +86,7 @@ impl ClosedSchema {
                 let mut names = Vec::new();
                 for (key, field) in fields {
                     let inner = self.of_field(&applied, key);
-                    if inner.is_empty()
-                        && !applied.iter().any(|&(id, _)| self.node(id).required.contains(key))
-                    {
+                    if inner.is_empty() {
                         names.push(key.clone());
                     } else if may_hold_fields(field) {
                         self.check_fields(inner, field).map_err(|found| found.under(key))?;

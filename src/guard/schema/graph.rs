@@ -31,7 +31,6 @@ pub(super) struct Node {
     pub dependent: Vec<(String, Id)>,
 
     pub properties: HashMap<String, Id>,
-    pub required: Vec<String>,
     pub patterns: Vec<(String, Id)>,
     pub other_properties: Option<Id>,
     pub unevaluated_properties: Option<Id>,
@@ -51,11 +50,9 @@ impl Node {
 
     fn new(keywords: &Map<String, Value>) -> Self {
         let only_refers = |key: &str| REFERENCES.contains(&key) || matches!(key, "allOf" | "anyOf" | "oneOf");
-        let required = keywords.get("required").and_then(Value::as_array).into_iter().flatten();
         Self {
             describes: keywords.keys().any(|key| is_bound(key) && !only_refers(key)),
             lists_its_values: keywords.contains_key("const") || keywords.contains_key("enum"),
-            required: required.filter_map(Value::as_str).map(str::to_owned).collect(),
             ..Self::default()
         }
     }
