@@ -8,7 +8,7 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x64, u16x32, u32x16};
 
-use super::{Fence, Provenance};
+use super::Fence;
 use crate::grammar::Form;
 use crate::scan::Buckets;
 
@@ -17,17 +17,6 @@ const BLOCK: usize = 64;
 const FIRST_WINDOW: usize = 3;
 /// Once windows hold more than one character in this many, converting the whole text is quicker.
 const SPARSENESS: usize = 16;
-
-impl Fence {
-    /// The open and the close tag that [`wrap`](Self::wrap) puts around the escaped body.
-    #[must_use]
-    #[inline]
-    pub fn tags(&self, from: &Provenance) -> (String, &str) {
-        let mut open = String::with_capacity(self.size_hint("", from));
-        self.push_open_tag(&mut open, from, false);
-        (open, &self.edges(Form::Angle).close_tag)
-    }
-}
 
 /// Does [`Fence::escape`] on code points, as a list of edits. It is meant for language bindings.
 ///
@@ -176,6 +165,7 @@ impl Starts {
         let high = simd.narrow_u16x32(first >> 8, second >> 8);
         let ascii = self.ascii.of_block(simd.saturating_narrow_u16x32(first, second));
         let others = self.low_byte.of_block(low) & self.high_byte.of_block(high);
+        // Their high bytes, D8 to DF, differ only in the last three bits.
         let is_surrogate = (high & 0xF8).simd_eq(u8x64::splat(simd, 0xD8));
         ((ascii | others).simd_ne(u8x64::splat(simd, 0)) | is_surrogate).to_bitmask()
     }

@@ -3,7 +3,9 @@
 mod code_points;
 mod content;
 mod fence;
+mod hazards;
 mod limit;
+mod open_tag;
 mod reserve;
 mod restore;
 mod tokenizer;

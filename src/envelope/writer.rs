@@ -127,6 +127,7 @@ impl<W: Write> Encoder<W> {
 
     /// `bytes` as text, less a last character that the next write may complete.
     fn whole_characters<'a>(&self, bytes: &'a [u8], is_last: bool) -> io::Result<&'a str> {
+        // A character of several bytes starts with one from C0 up, whose leading ones give its length.
         let last_start =
             bytes.iter().rev().take(3).position(|&byte| byte >= 0xC0).map(|back| bytes.len() - 1 - back);
         let cut = last_start.filter(|&at| !is_last && bytes[at].leading_ones() as usize > bytes.len() - at);

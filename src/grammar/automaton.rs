@@ -180,27 +180,12 @@ impl<State: Clone + Default + Eq> Detours<State> {
         spellings.sort_by_key(|(rest, _)| rest.len());
         let passed =
             spellings.first().map_or(text.ceil_char_boundary(1), |(rest, _)| text.len() - rest.len());
-        let mut skipped = 0;
-        if let Some(rival) = rival(rule, &text[..passed]).filter(|_| self.counts_rivals) {
-            let mut both = rival.clone();
-            A::join(&mut both, state);
-            let is_command =
-                matches!(spellings.first(), Some((_, Spelling::Sequence(Sequence::Command { .. }))));
-            // In a run of `ESC [ A`, each `[A` starts a token as well as the one before it. If the later one
-            // is escaped, so is its ESC, which stops this one too. So of such a run, only the last reads on.
-            let continues_run =
-                self.last_rival.as_ref().is_some_and(|(left, last)| (*left, last) == (text.len(), &rival));
-            if is_command && both == rival {
-                skipped = 1;
-            } else if !(is_command && continues_run) {
-                self.rivals += 1;
-            }
-            self.last_rival = is_command.then_some((text.len() - passed, rival));
-        }
+        let is_command = matches!(spellings.first(), Some((_, Spelling::Sequence(Sequence::Command { .. }))));
+        let is_left_to_rival = self.counts_rivals && self.pass_rival(rule, state, text, passed, is_command);
         if self.rivals > Self::MAX_RIVALS {
             return Err(tangled(text));
         }
-        for (rest, spelling) in &spellings[skipped..] {
+        for (rest, spelling) in &spellings[usize::from(is_left_to_rival)..] {
             let mut next = state.clone();
             for c in spelling.characters() {
                 let is_own = starts_own_escape(A::READER, c, rest, extent)?;
@@ -213,8 +198,32 @@ impl<State: Clone + Default + Eq> Detours<State> {
         }
         Ok(())
     }
+
+    /// Counts the rival in the first `passed` bytes of `text`, if they hold one. True if they are a command whose rival
+    /// has got as far as `state`: should that match, it and the command's ESC are escaped, which stops this one too.
+    fn pass_rival<A: Automaton<State = State>>(
+        &mut self,
+        rule: &A,
+        state: &State,
+        text: &str,
+        passed: usize,
+        is_command: bool,
+    ) -> bool {
+        let Some(rival) = rival(rule, &text[..passed]) else { return false };
+        let mut both = rival.clone();
+        A::join(&mut both, state);
+        let is_left_to_rival = is_command && both == rival;
+        // In a run of `ESC [ A`, each `[A` starts a token as well as the one before it, so only the last reads on.
+        let continues_run =
+            self.last_rival.as_ref().is_some_and(|(left, last)| (*left, last) == (text.len(), &rival));
+        self.rivals += usize::from(!is_left_to_rival && !(is_command && continues_run));
+        self.last_rival = is_command.then_some((text.len() - passed, rival));
+        is_left_to_rival
+    }
 }
 
+/// A *rival* is a later candidate that starts in text which this one passes over.
+///
 /// The state of the candidates that start in `passed`, if any may outlive it.
 fn rival<A: Automaton>(rule: &A, passed: &str) -> Option<A::State> {
     let (mut state, mut may_detour) = (A::State::default(), false);

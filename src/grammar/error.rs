@@ -18,7 +18,7 @@ pub struct ParseError {
 }
 
 impl ParseError {
-    /// An error at `rest`, which is the end of `text`.
+    /// An error `left` bytes before the end of `text`.
     #[cold]
     pub(crate) fn new(text: &str, left: usize, expected: impl Into<Cow<'static, str>>) -> Self {
         Self { position: Position::of(text, text.len() - left), expected: expected.into() }

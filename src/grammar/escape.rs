@@ -82,6 +82,7 @@ fn numeric(input: &str) -> Parsed<'_, char> {
 fn print_numeric(out: &mut String, c: char) {
     let code = u32::from(c);
     out.push_str(NUMERIC_START);
+    // From the digit that holds the highest bit. Zero has one digit too.
     for place in (0..=(code | 1).ilog2() / 4).rev() {
         out.push(char::from(b"0123456789ABCDEF"[(code >> (4 * place) & 0xF) as usize]));
     }

@@ -4,11 +4,12 @@ use std::fmt;
 use std::sync::{Arc, LazyLock};
 
 use super::automaton::shortest;
+use super::command_word::command_word;
 use super::escape::escape;
 use super::flag::{BLACK_FLAG, flag};
 use super::name::Name;
 use super::primitive::{Extent, NoAnswer, Parsed, miss, optional};
-use super::sequence::{CSI, ESC, command_or_start, command_word, ends_after_interruption, string};
+use super::sequence::{CSI, ESC, command_or_start, ends_after_interruption, string};
 use super::tag::close_tag;
 use super::trie::Tokens;
 use super::{DEFAULT_NAME, Form, Sequence};

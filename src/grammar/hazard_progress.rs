@@ -1,11 +1,12 @@
 //! The rules of a fence, asked one character at a time.
 
 use super::automaton::Automaton;
+use super::command_word::condensed;
 use super::hazard::Rules;
 use super::name::{Name, Readings};
 use super::primitive::Extent;
 use super::progress::{Incremental, Paused, PerName, Verdict, streaming};
-use super::sequence::{ESC, condensed};
+use super::sequence::ESC;
 use super::trie::Nodes;
 
 /// How far a candidate has come in the rules of a fence.

@@ -29,6 +29,7 @@
 
 pub(crate) mod automaton;
 pub(crate) mod bare_name;
+mod command_word;
 pub(crate) mod envelope;
 mod error;
 pub(crate) mod escape;

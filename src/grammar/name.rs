@@ -37,6 +37,7 @@ impl Name {
         for (letter, starts_word) in letters(text) {
             name.next_letter[letter as usize] |= name.complete;
             name.joints |= if starts_word { name.complete } else { 0 };
+            // On to the next bit, unless the mask is full.
             name.complete = name.complete.checked_mul(2)?;
         }
         Some(name)
@@ -178,6 +179,7 @@ impl Readings {
 
     /// The most letters of the name that some reading has.
     pub fn letters(self) -> u32 {
+        // The highest bit that is set. Bit 0 stands in where there is none.
         (self.close | self.open | 1).ilog2()
     }
 
@@ -190,6 +192,7 @@ impl Readings {
     /// Those that have a letter of a bare name, at a place that `other` has not reached.
     #[inline]
     pub fn letters_beyond(self, other: Self) -> Self {
+        // Bit 0 is the place before any letter.
         Self { open: self.open & !other.open & !1, ..Self::default() }
     }
 
@@ -206,6 +209,7 @@ impl Readings {
 
     #[inline(always)]
     fn step_letter(self, letter: u8, name: &Name) -> Self {
+        // Symbols are ASCII, so the mask only spares a bounds check.
         let places = name.next_letter[usize::from(letter & 0x7F)];
         let mut phase = self.phase & phase::FINISHED;
         if self.phase & (phase::BEFORE_WORD | phase::IN_WORD) != 0 {

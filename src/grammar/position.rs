@@ -33,7 +33,7 @@ impl Position {
         }
         let end = LocatedSpan::new(between).take_from(between.len());
         let lines = end.location_line() as usize - 1;
-        let before = if lines == 0 { self.column - 1 } else { 0 };
+        let before = if lines == 0 { self.column.saturating_sub(1) } else { 0 };
         Self { offset, line: self.line + lines, column: before + end.get_utf8_column() }
     }
 }

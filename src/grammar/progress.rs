@@ -91,6 +91,7 @@ impl<State: Clone + Default> Paused<State> {
         if is_droppable(c) && !c.is_whitespace() {
             return None;
         }
+        // `c`, after the backslash that is waiting, if one is.
         let mut bytes = [b'\\'; 5];
         let end = 1 + c.encode_utf8(&mut bytes[1..]).len();
         let text = str::from_utf8(&bytes[usize::from(!has_backslash)..end]).ok()?;

@@ -1,8 +1,9 @@
 //! The ways to write a character, and the two readers who make something of them.
 
+use super::command_word::late_strings;
 use super::primitive::{Extent, NoAnswer, Parsed, miss, optional, tangled};
 use super::reference::{NUMBER_START, json_escape, reference};
-use super::sequence::{command, is_introducer, late_strings, string};
+use super::sequence::{command, is_introducer, string};
 use super::{JsonEscape, Print, Reference, Sequence, public_rule};
 use crate::unicode::{class, host_readings, is_cleanable};
 

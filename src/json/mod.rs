@@ -137,5 +137,5 @@ fn escape_at(json: &str, offsets: &[usize]) -> Result<String, usize> {
             print_json_units(c, rewrite.replace(span));
         }
     }
-    Ok(rewrite.finish().unwrap_or_default())
+    Ok(rewrite.finish().unwrap_or_else(|| json.into()))
 }

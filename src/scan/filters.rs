@@ -95,6 +95,7 @@ fn triples(table: &Table, is_narrow: bool) -> [Buckets; 3] {
 /// For each byte, a bit for each low half of a follower before which it is harmless.
 type Harmless = [u16; 128];
 
+/// As signed numbers, the bytes outside ASCII are less than [`LEAST_FOLLOWER`] too.
 fn follower_bit(byte: u8) -> u16 {
     1 << ((byte as i8).max(LEAST_FOLLOWER as i8) & 15)
 }
@@ -110,6 +111,7 @@ fn harmless(rule: &impl Incremental) -> [Buckets; 2] {
     for byte in *b"</" {
         harmless[usize::from(byte)] &= !b"e >".map(follower_bit).iter().fold(0, |all, one| all | one);
     }
+    // `think`, `bos` and `eos`, `sop` and `eop`.
     for [byte, next] in [*b"nk", *b"os", *b"op"] {
         harmless[usize::from(byte)] &= !follower_bit(next);
     }

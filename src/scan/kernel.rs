@@ -74,6 +74,7 @@ fn mark_further<S: Simd>(
         } else {
             pairs(simd, filters, text, others);
         }
+        // A mark is a zero, so this keeps those that both tests have made.
         for (byte, other) in masks.as_flattened_mut().iter_mut().zip(others.as_flattened()) {
             *byte |= other;
         }
@@ -187,6 +188,7 @@ fn triples<S: Simd, const CONFIRMED: bool>(
                     let buckets = first.of(bytes)
                         & second.by_low_half(load(simd, seconds, at))
                         & third.of(load(simd, thirds, at));
+                    // The lesser of two bytes is zero unless neither is.
                     let buckets = if CONFIRMED { buckets.min(firsts.of(bytes)) } else { buckets };
                     store::<S>(buckets.simd_eq(0), at, mask);
                 }

@@ -37,6 +37,7 @@ impl Table {
     pub fn new<Rule: Incremental>(rule: &Rule) -> Self {
         let mut rows =
             Rows { entries: vec![MISS; ENTRIES], used: 0, known: HashMap::new(), unfilled: VecDeque::new() };
+        // The rows `MISS`, `ASK` and `START`.
         for to in [MISS, ASK, MISS] {
             rows.push(to);
         }
@@ -46,6 +47,7 @@ impl Table {
         // The rows run out before the states do. Those of controls are few, and would lie too deep to get one.
         for firsts in firsts.chunk_by(|a, b| a.is_ascii_control() == b.is_ascii_control()) {
             firsts.iter().for_each(|&first| rows.add_first(first, &rule.first(first)));
+            // The ASCII signs, and the one opener of Latin-1.
             firsts
                 .iter()
                 .filter(|first| ('!'..='«').contains(first))
@@ -94,6 +96,7 @@ impl Table {
     fn stride<const LEN: usize>(&self, row: Row, text: &[u8], then: Option<u8>) -> Row {
         match text.first_chunk::<LEN>() {
             Some(stride) => stride.iter().fold(row, |row, &byte| self.next(row, byte)),
+            // Every row but `MISS` is at least `ASK`.
             None => text.iter().chain(&then).fold(row, |row, &byte| self.next(row, byte)).min(ASK),
         }
     }

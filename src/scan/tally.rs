@@ -16,6 +16,7 @@ impl Tests {
     #[inline(always)]
     pub fn after(self, tally: Tally, len: usize, is_narrow: bool) -> Self {
         // A test pays from one mark in so many bytes. After another test, it costs its whole time.
+        // Each figure is about a test's time for one mark's, and was tuned on `benches/texts`.
         let pays = |marks: usize, bytes: usize| {
             marks.saturating_sub(1) * if self == Self::NONE { bytes } else { 45 } > len
         };
