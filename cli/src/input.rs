@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Cursor, IsTerminal, Read};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8};
 use xpia::Visible;
@@ -98,9 +99,10 @@ impl Input {
         if enough.is_none() && bytes.len() > MAX_BYTES {
             return Err(too_large());
         }
-        match simdutf8::compat::from_utf8(&bytes) {
-            Ok(text) => Ok(text.to_owned()),
+        match String::from_utf8(bytes) {
+            Ok(text) => Ok(text),
             Err(error) => {
+                let (bytes, error) = (error.as_bytes(), error.utf8_error());
                 let valid = String::from_utf8_lossy(&bytes[..error.valid_up_to()]);
                 if bytes.len() == most && error.error_len().is_none() {
                     return Ok(valid.into_owned());
@@ -114,6 +116,13 @@ impl Input {
 
     /// A stream of UTF-8, which the caller validates. A UTF-16 BOM is consumed, and a UTF-8 one is kept.
     pub fn open(&self) -> Result<Box<dyn Read>, Failure> {
+        // A second reader would find it empty, and take that for the text.
+        static IS_STDIN_TAKEN: AtomicBool = AtomicBool::new(false);
+        if self.path().is_none() && IS_STDIN_TAKEN.swap(true, Ordering::Relaxed) {
+            return Err(Failure::usage(
+                "standard input can be read only once; name a file for one of its uses",
+            ));
+        }
         let open = || -> io::Result<Box<dyn Read>> {
             let mut source: Box<dyn Read> = match self.path() {
                 Some(path) => Box::new(File::open(path)?),

@@ -32,7 +32,7 @@ pub struct Args {
     max_bytes: Vec<(Option<String>, usize)>,
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 enum Origin {
     Variable(String),
     File(PathBuf),
@@ -69,11 +69,8 @@ pub fn run(args: Args) -> Result<u8, Failure> {
 }
 
 impl Args {
-    /// Either slip would silently give another prompt than was meant.
+    /// A misspelt name would silently leave its field without a limit.
     fn check(&self) -> Result<(), Failure> {
-        if self.field.iter().filter(|(_, origin)| *origin == Origin::File("-".into())).count() > 1 {
-            return Err(Failure::usage("--field: only one field can read standard input"));
-        }
         let mut limited = self.max_bytes.iter().filter_map(|(name, _)| name.as_ref());
         match limited.find(|limited| self.field.iter().all(|(name, _)| name != *limited)) {
             Some(name) => Err(Failure::usage(format!("--max-bytes: no field is named {}", Visible(name)))),

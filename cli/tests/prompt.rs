@@ -50,7 +50,8 @@ fn slips_are_named() {
         ("--field a=TITLE", "expected NAME=env:VARIABLE or NAME=file:FILE"),
         ("--field a=file:absent", "cannot read absent"),
         ("--field A=env:TITLE", "cannot use \"A\" as a tag name"),
-        ("--field a=file:- --field b=file:-", "only one field can read standard input"),
+        ("--field a=file:- --field b=file:-", "standard input can be read only once"),
+        ("--instructions-file - --field b=file:-", "standard input can be read only once"),
         ("--field a=env:TITLE --max-bytes b=90", "no field is named b"),
         ("--field a=env:TITLE --max-bytes a=9", "a: a limit of 9 bytes is too small"),
     ] {

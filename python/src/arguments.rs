@@ -70,6 +70,14 @@ impl Arguments {
                 pairs.push((text.to_owned(), restored));
             }
         };
+        // One NaN is enough to make them no strict JSON.
+        if self.value.is_string() && !original.is_instance_of::<PyString>() {
+            for text in
+                raw::call(imported!(original.py(), "xpia._json", "strings_in")?, (original,))?.try_iter()?
+            {
+                note(&text?.extract::<Text>()?);
+            }
+        }
         while let Some(value) = pending.pop() {
             match value {
                 Value::String(text) if self.value.is_object() => note(text),

@@ -23,8 +23,12 @@ python_function! {
     dumps
 }
 python_function! {
-    /// Also for models, dataclasses, dates and whatever else tools take and return.
+    /// Also for models, dataclasses, dates and whatever else tools take.
     dumps_anything
+}
+python_function! {
+    /// Also for the iterators that tools return.
+    dumps_result
 }
 python_function! {
     /// For a schema, or a class that has one.

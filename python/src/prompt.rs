@@ -42,9 +42,16 @@ impl Prompt {
         Ok(slf)
     }
 
+    /// Cut each field of this name to max_bytes with its tags, and return this prompt.
+    fn limit<'py>(mut slf: PyRefMut<'py, Self>, name: Text, max_bytes: usize) -> PyRefMut<'py, Self> {
+        let so_far = std::mem::replace(&mut slf.inner, guard::Prompt::new(""));
+        slf.inner = so_far.limit(name.to_string(), max_bytes);
+        slf
+    }
+
     /// The instructions, a sentence that says the fields are data, and the fields.
     ///
-    /// Raises FenceError if a field's name cannot be a tag name.
+    /// Raises FenceError if a field's name cannot be a tag name, or its limit leaves no room for its tags.
     fn build<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyString>> {
         let prompt = detach_if_large(py, self.len, || self.inner.build());
         Ok(PyString::new(py, &prompt.map_err(|error| fence_error(py, &error))?))

@@ -128,9 +128,7 @@ impl Run {
         server: Option<Text>,
     ) -> PyResult<Object<'py>> {
         let (py, call) = (result.py(), named(&tool, &call_id, &server));
-        // The error may quote the result, and the caller may pass that on.
-        let count_as_read = |_: &PyErr| _ = self.0.after_error(call, "");
-        let text = self.as_text(result).inspect_err(count_as_read)?;
+        let text = self.as_text(call, result)?;
         let text = Text::of(&text)?;
         guarded_record(py, &text, text.with(|text| self.0.after_tool(call, text)))
     }
@@ -144,7 +142,8 @@ impl Run {
         call_id: Option<Text>,
         server: Option<Text>,
     ) -> PyResult<Object<'py>> {
-        let (call, message) = (named(&tool, &call_id, &server), self.as_text(message)?);
+        let call = named(&tool, &call_id, &server);
+        let message = self.as_text(call, message)?;
         let message = Text::of(&message)?;
         guarded_record(message.py(), &message, message.with(|text| self.0.after_error(call, text)))
     }
@@ -208,12 +207,15 @@ impl Run {
 }
 
 impl Run {
-    fn as_text<'py>(&self, value: &Object<'py>) -> PyResult<Bound<'py, PyString>> {
-        value.cast::<PyString>().cloned().or_else(|_| {
-            let dumped = json::dumps_anything(value)?;
+    fn as_text<'py>(&self, call: Call, value: &Object<'py>) -> PyResult<Bound<'py, PyString>> {
+        let dump = |_| {
+            let dumped = json::dumps_result(value)?;
             let dumped = Text::of(&dumped)?;
             Ok(dumped.reuse(&json::protect(self.0.policy().fence(), &dumped)?))
-        })
+        };
+        // The error may quote the value, and the caller may pass that on.
+        let count_as_read = |_: &PyErr| _ = self.0.after_error(call, "");
+        value.cast::<PyString>().cloned().or_else(dump).inspect_err(count_as_read)
     }
 }
 

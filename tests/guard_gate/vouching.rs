@@ -204,3 +204,26 @@ fn a_call_needs_something_from_the_user_and_deleting_needs_its_name() {
         assert_eq!(verdict(&run, tool, json!({ "path": "a.md" })), "allowed", "{tool}");
     }
 }
+
+#[test]
+fn no_wildcard_or_short_name_evades_an_exception() {
+    let run = tainted(
+        "allow_vouched = ['write']\n[vouch.write]\npath = { under = ['/p'], except = ['.env*', '.git', '*.pem'] }",
+    );
+    let verdict_on = |path: &str| verdict(&run, "write", json!({ "path": path }));
+    for path in [
+        ".en?",
+        ".en[v]",
+        ".[!x]nv.local",
+        "[.]git/config",
+        ".e[n][v]",
+        "a.[p]em",
+        ".{env,x}",
+        "GIT~1/config",
+    ] {
+        assert_eq!(verdict_on(&format!("/p/{path}")), "unvouched", "{path}");
+    }
+    for path in ["app/[id].tsx", "app/[...slug]/page.tsx", "notes [old].md", "a~b"] {
+        assert_eq!(verdict_on(&format!("/p/{path}")), "allowed", "{path}");
+    }
+}

@@ -6,7 +6,7 @@ from typing import Any
 
 from ._content import rewritten
 from ._errors import ApprovalNeeded, ToolDenied
-from ._exceptions import is_control_flow, with_message
+from ._exceptions import is_control_flow, whole_text, with_message
 from ._native import Run
 
 # The run whose tool is running. An agent that starts in there has its orders from a model, not the user.
@@ -63,7 +63,7 @@ class Call:
 
     def error(self, error: Exception) -> Exception:
         """What to raise for the tool's `error`."""
-        return error if is_control_flow(error) else with_message(error, self.error_text(str(error)))
+        return error if is_control_flow(error) else with_message(error, self.error_text(whole_text(error)))
 
 
 def hints(annotations: Any) -> dict[str, bool]:

@@ -61,6 +61,12 @@ _MEDIA_KEYS = _PAYLOAD_KEYS | {
 _TEXT_LABELS = {"type", "id", "mime_type", "cache_control"}
 _WORD = re.compile(r"[!#-;=?-Z^-~]*")
 _FILE_NAME = re.compile(r"[\w .,()+-]{0,255}")
+_LONGEST_LABEL = 128
+# A name that is too short to give an order, with its suffix.
+_SHORT_FILE_NAME = re.compile(r"(?=.{0,32}$)(?:[^\W_]+[\W_]*){0,4}")
+_SUFFIX = re.compile(r"\.[A-Za-z0-9]{1,5}$")
+# Frameworks keep these from the model.
+_TEXT_METADATA = {"annotations", "citations", "extras", "index", "_meta"}
 
 
 @functools.lru_cache(maxsize=1024)
@@ -70,14 +76,28 @@ def _kind_of_class(cls: type) -> str | None:
 
 
 def _holds_no_text(block: Mapping[Any, Any]) -> bool:
-    """A stranger's JSON can claim to be an image, so a block passes only if no sentence fits in it."""
-    return block.keys() <= _MEDIA_KEYS and all(
-        _holds_no_text(value)
-        if isinstance(value, dict)
-        else value is None
-        or (isinstance(value, str) and (_FILE_NAME if key == "filename" else _WORD).fullmatch(value))
-        for key, value in block.items()
-    )
+    """A stranger's JSON can claim to be an image, so only a file's name may hold spaces."""
+
+    def fits(key: str, value: Any) -> bool:
+        if not isinstance(value, str):
+            return value is None or (isinstance(value, dict) and _holds_no_text(value))
+        if key == "filename":
+            return bool(_FILE_NAME.fullmatch(value))
+        return bool(_WORD.fullmatch(value)) and (key in _PAYLOAD_KEYS or len(value) <= _LONGEST_LABEL)
+
+    return block.keys() <= _MEDIA_KEYS and all(fits(key, value) for key, value in block.items())
+
+
+def _without_long_names(block: dict[str, Any], taken: list[str]) -> dict[str, Any]:
+    """A sentence fits in a file's name, so a long one goes to `taken`, and only its suffix stays."""
+    changes: dict[str, Any] = {
+        key: _without_long_names(value, taken) for key, value in block.items() if isinstance(value, dict)
+    }
+    name = block.get("filename")
+    if isinstance(name, str) and not _SHORT_FILE_NAME.fullmatch(name):
+        taken.append(name)
+        changes["filename"] = "".join(["file", *_SUFFIX.findall(name)])
+    return {**block, **changes}
 
 
 def _kind(value: object) -> str | None:
@@ -97,8 +117,21 @@ def rewritten(result: Any, rewrite: _Rewrite, *, is_blocks: bool = False) -> Any
     if isinstance(result, str):
         return rewrite(result)
     if isinstance(result, list | tuple) and (is_blocks or any(map(_kind, result))):
-        return [_block(item, rewrite) for item in result]
-    return _block(result, rewrite) if is_blocks or _kind(result) else rewrite(result)
+        return [block for item in result for block in _blocks(item, rewrite)]
+    if not is_blocks and not _kind(result):
+        return rewrite(result)
+    blocks = _blocks(result, rewrite)
+    return blocks if len(blocks) > 1 else blocks[0]
+
+
+def _blocks(block: Any, rewrite: _Rewrite) -> list[Any]:
+    """The block, and then as texts the names that it could not keep."""
+    names: list[str] = []
+    if isinstance(block, dict) and _kind(block):
+        renamed = _without_long_names(block, names)
+        if names:
+            return [renamed, *(rewrite(name) for name in names)]
+    return [_block(block, rewrite)]
 
 
 def _block(block: Any, rewrite: _Rewrite) -> Any:
@@ -124,7 +157,9 @@ def _block(block: Any, rewrite: _Rewrite) -> Any:
         and isinstance(block.get("text"), str)
     ):
         labels = {key: value for key, value in block.items() if key in _TEXT_LABELS}
-        return {**(labels if _holds_no_text(labels) else {"type": "text"}), "text": rewrite(block["text"])}
+        data = {key: value for key, value in block.items() if key not in _TEXT_LABELS | _TEXT_METADATA}
+        text = rewrite(data if len(data) > 1 else block["text"])
+        return {**(labels if _holds_no_text(labels) else {"type": "text"}), "text": text}
     return rewrite(block)
 
 

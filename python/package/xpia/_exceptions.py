@@ -44,16 +44,29 @@ def _quiet_subclass(cls: type[Exception]) -> type[Exception]:
     )
 
 
+def _members(error: BaseException) -> tuple[Exception, ...]:
+    is_group = any(base.__name__ == "ExceptionGroup" for base in type(error).__mro__)
+    return getattr(error, "exceptions", ()) if is_group else ()
+
+
+def whole_text(error: BaseException) -> str:
+    """Its message, its notes, and those of the exceptions that it groups."""
+    notes = map(str, getattr(error, "__notes__", ()))
+    return "\n".join([str(error), *notes, *map(whole_text, _members(error))])
+
+
 def with_message(error: Exception, message: str) -> Exception:
     """A copy of `error` that says only `message`, and is caught as `error` is. Its `original` is `error`."""
     copy: Any = None
+    members = [with_message(member, message) for member in _members(error)]
     # A class that cannot be derived from gives way to its nearest base that can.
     for cls in (base for base in type(error).__mro__ if issubclass(base, Exception)):
         with contextlib.suppress(Exception):
             quiet = cls if hasattr(error, "_xpia_message") else _quiet_subclass(cls)  # type: ignore[arg-type]
-            copy = quiet.__new__(quiet, *error.args)
+            copy = quiet.__new__(quiet, *((message, members) if members else error.args))
             break
     vars(copy).update(vars(error), _xpia_message=message, original=getattr(error, "original", error))
+    vars(copy).pop("__notes__", None)
     for name, value in [
         ("errno", getattr(error, "errno", None)),
         ("message", getattr(error, "message", None) and message),

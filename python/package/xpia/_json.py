@@ -2,14 +2,17 @@
 
 import copy
 import dataclasses
+import itertools
 import json
 from collections import deque
-from collections.abc import ItemsView, KeysView, Mapping, ValuesView
+from collections.abc import Callable, ItemsView, Iterator, KeysView, Mapping, ValuesView
 from datetime import date, time
 from enum import Enum
+from pathlib import PurePath
 from typing import Any
 
 _SCALARS = (str, int, float, type(None))
+_MOST_ITEMS = 10_000_000
 
 
 def _plain(value: Any) -> Any:
@@ -36,18 +39,28 @@ def _plain(value: Any) -> Any:
     return str(value)
 
 
-def _with_plain_keys(value: Any) -> Any:
+def _plain_result(value: Any) -> Any:
+    """Nobody else will read an iterator in a result, as the tool will one in its arguments."""
+    if not isinstance(value, Iterator):
+        return _plain(value)
+    items = list(itertools.islice(value, _MOST_ITEMS + 1))
+    if len(items) > _MOST_ITEMS:
+        raise ValueError(f"an iterator in the result has more than {_MOST_ITEMS:,} items")
+    return items
+
+
+def _with_plain_keys(value: Any, plain: Callable[[Any], Any]) -> Any:
     if isinstance(value, _SCALARS):
         return value
     if isinstance(value, dict):
-        return {_plain_key(key): _with_plain_keys(item) for key, item in value.items()}
+        return {_plain_key(key): _with_plain_keys(item, plain) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_with_plain_keys(item) for item in value]
-    return _with_plain_keys(_plain(value))
+        return [_with_plain_keys(item, plain) for item in value]
+    return _with_plain_keys(plain(value), plain)
 
 
 def _plain_key(key: Any) -> Any:
-    plain = _with_plain_keys(key)
+    plain = _with_plain_keys(key, _plain)
     return plain if isinstance(plain, _SCALARS) else dumps(plain)
 
 
@@ -60,7 +73,20 @@ def dumps_anything(value: Any) -> str:
         return _dumps_leniently(value)
     except TypeError:
         # `json` asks `default` about values only, never about keys.
-        return dumps(_with_plain_keys(value))
+        return dumps(_with_plain_keys(value, _plain))
+
+
+def dumps_result(value: Any) -> str:
+    def plain_unless_iterator(value: Any) -> Any:
+        # A second try would find it used up.
+        if isinstance(value, Iterator):
+            raise TypeError
+        return _plain(value)
+
+    try:
+        return json.dumps(value, ensure_ascii=False, default=plain_unless_iterator)
+    except TypeError:
+        return dumps(_with_plain_keys(value, _plain_result))
 
 
 def dumps_schema(schema: Any) -> str:
@@ -72,17 +98,36 @@ def dumps_schema(schema: Any) -> str:
 def with_strings_replaced(value: Any, pairs: list[tuple[str, str]]) -> Any:
     """A copy of arguments, which may be JSON text, in which each string that has a pair is replaced."""
     if isinstance(value, str):
-        return dumps(_replaced(json.loads(value.lstrip("\ufeff")), dict(pairs)))
-    return _replaced(value, dict(pairs))
+        return dumps(with_strings_replaced([json.loads(value.lstrip("\ufeff"))], pairs)[0])
+    strings = dict(pairs)
+    return _replaced(value, lambda text: strings.get(text, text))
 
 
-def _replaced(value: Any, strings: dict[str, str]) -> Any:
+def strings_in(value: Any) -> list[str]:
+    """Each string that `with_strings_replaced` could replace."""
+    found: list[str] = []
+
+    def note(text: str) -> str:
+        found.append(text)
+        return text
+
+    _replaced(value, note)
+    return found
+
+
+def _replaced(value: Any, strings: Callable[[str], str]) -> Any:
     if isinstance(value, str):
-        return strings.get(value, value)
+        return strings(value)
+    if isinstance(value, PurePath):
+        return type(value)(strings(str(value)))
     if isinstance(value, Mapping):
         return {_replaced(key, strings): _replaced(item, strings) for key, item in value.items()}
     if type(value) in (list, tuple, set, frozenset):
         return type(value)(_replaced(item, strings) for item in value)
+    if isinstance(value, deque):
+        return deque((_replaced(item, strings) for item in value), value.maxlen)
+    if isinstance(value, tuple) and hasattr(value, "_make"):
+        return value._make(_replaced(item, strings) for item in value)
     if hasattr(type(value), "model_copy"):
         changed = {name: new for name, item in value if (new := _replaced(item, strings)) != item}
         return value.model_copy(update=changed)

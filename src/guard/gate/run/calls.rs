@@ -1,6 +1,7 @@
 //! Calls on their way to a tool, and a person's answers about them.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -174,8 +175,9 @@ impl Run {
                 .map(|unvouched| &unvouched.argument)
                 .filter(|name| is_identifier(name));
             line.question = Some(question.id.clone());
-            line.unvouched = names.take(MAX_LOGGED_NAMES).cloned().collect();
-            line.unvouched.dedup();
+            let mut seen = HashSet::new();
+            line.unvouched =
+                names.filter(|name| seen.insert(*name)).take(MAX_LOGGED_NAMES).cloned().collect();
         }
         // A line that cannot be written waits, and calls are denied until it is.
         _ = inner.write(line);

@@ -85,11 +85,22 @@ impl Subtrees {
     }
 
     fn excepts(&self, below: &str) -> bool {
-        // A tool may expand a wildcard into the very name.
-        let is_excepted = |part: &str| {
-            let name = folded(part);
-            part.contains(['*', '?']) || self.exceptions.iter().any(|exception| exception.matches(&name))
-        };
+        let is_excepted = |part: &str| self.exceptions.iter().any(|exception| may_name(part, exception));
         !self.exceptions.is_empty() && decodings(below).any(|path| path.split(SEPARATORS).any(is_excepted))
     }
+}
+
+/// Whether some tool could take `part` for a name that `exception` matches. It may expand a wildcard into that name.
+fn may_name(part: &str, exception: &WildMatch) -> bool {
+    // Windows knows `.git` also as `GIT~1`.
+    let is_short_name = part.split('~').skip(1).any(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+    if part.contains(['*', '?', '{', '}']) || is_short_name || exception.matches(&folded(part)) {
+        return true;
+    }
+    // Web projects have names such as `[id].tsx`, so one pair of brackets is read as the one character that it expands to.
+    let Some((before, rest)) = part.split_once('[') else { return false };
+    let Some((_, after)) = rest.split_once(']') else { return false };
+    let mut characters = exception.pattern_chars().iter().chain(&['x']);
+    after.contains(['[', ']'])
+        || characters.any(|c| exception.matches(&folded(&format!("{before}{c}{after}"))))
 }
