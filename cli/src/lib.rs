@@ -7,6 +7,7 @@ mod input;
 mod inspect;
 mod output;
 mod policy;
+mod policy_file;
 mod prompt;
 mod proxy;
 mod screen;

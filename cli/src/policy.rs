@@ -1,14 +1,14 @@
 //! `xpia policy`
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use xpia::Visible;
-use xpia::guard::{Call, Policy, PolicyBuilder};
+use xpia::guard::{Call, Policy};
 
 use crate::failure::{Failure, note};
-use crate::input::{read_settings, settings_failure};
 use crate::output::emit;
+pub use crate::policy_file::read;
 use crate::proxy::list_tools;
 
 #[derive(clap::Subcommand)]
@@ -29,15 +29,6 @@ pub struct Server {
     /// The MCP server to start, and its arguments
     #[arg(last = true, required = true, value_name = "COMMAND")]
     command: Vec<OsString>,
-}
-
-/// The terms in a policy file, to which options may add.
-pub fn read_terms(path: &Path) -> Result<PolicyBuilder, Failure> {
-    Ok(read_settings(path, PolicyBuilder::from_toml)?.directory(path.parent().unwrap_or(path)))
-}
-
-pub fn read(path: &Path) -> Result<Policy, Failure> {
-    read_terms(path)?.build().map_err(|error| settings_failure(path, error))
 }
 
 pub fn run(command: Command) -> Result<u8, Failure> {

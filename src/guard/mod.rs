@@ -38,8 +38,7 @@ pub use action::{Actions, MAX_DEPTH, MAX_REPLY_BYTES, Rejection, parse_strict_js
 pub use audit::{AuditFile, AuditLog, AuditSummary};
 pub use gate::{
     Call, Denial, DenialReason, Doubt, Guarded, HISTORY_LIMIT, Permission, Policy, PolicyBuilder,
-    PolicyError, Question, Run, RunError, SourcedFinding, Tool, Unvouched, Vouch, is_plain_name,
-    is_write_shaped,
+    PolicyError, Question, Run, RunError, SourcedFinding, Tool, Unvouched, Vouch, is_write_shaped,
 };
 pub use prompt::Prompt;
 pub use schema::SchemaError;

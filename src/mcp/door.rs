@@ -4,7 +4,7 @@ use super::catalog::Tools;
 use super::json::{Json, Text};
 use super::method::Method;
 use super::output::{Notice, Output};
-use super::rewrite::{Overgrown, Rewriter};
+use super::rewrite::{Rewriter, TooManyEnvelopes};
 use super::rules::Rule;
 use crate::guard::audit::shortened;
 use crate::guard::gate::tool_source;
@@ -44,11 +44,11 @@ impl Origin {
 
 /// Why a message cannot be passed on.
 #[derive(Debug, thiserror::Error)]
-pub(super) enum Shut {
+pub(super) enum Withheld {
     #[error(transparent)]
     Unrecorded(#[from] RunError),
     #[error(transparent)]
-    Overgrown(#[from] Overgrown),
+    TooManyEnvelopes(#[from] TooManyEnvelopes),
 }
 
 #[derive(Debug)]
@@ -65,7 +65,7 @@ impl Door {
         len: usize,
         rule: Rule,
         origin: &Origin,
-    ) -> Result<Vec<Finding>, Shut> {
+    ) -> Result<Vec<Finding>, Withheld> {
         let (run, result) = (&self.run, message.at("result"));
         // What a trusted tool or a list asks the client for is no result of it.
         let asks_for_input =

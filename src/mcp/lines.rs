@@ -2,14 +2,14 @@
 
 use std::mem::take;
 
-use super::skim::{Glimpse, Skimmer};
+use super::skim::{Skimmed, Skimmer};
 
 /// The size of the largest message that a [`Proxy`](super::Proxy) passes on, unless told otherwise: 64 MiB.
 pub const DEFAULT_MAX_MESSAGE_BYTES: usize = 64 << 20;
 
 pub(super) enum Line<'a> {
     Whole(&'a [u8]),
-    TooLarge(Vec<Glimpse>),
+    TooLarge(Vec<Skimmed>),
 }
 
 #[derive(Debug, Default)]

@@ -56,6 +56,10 @@ impl Id {
         Self { spelling: Value::from(&*name).to_string(), key: Key::String(name) }
     }
 
+    pub fn as_str(&self) -> Option<&str> {
+        if let Key::String(text) = &self.key { Some(text) } else { None }
+    }
+
     pub fn of(value: &Json<'_>) -> Option<Self> {
         let key = match value {
             Json::Literal("null" | "true" | "false") | Json::Array(_) | Json::Object(_) => {

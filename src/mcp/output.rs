@@ -2,11 +2,13 @@
 
 use std::fmt;
 
+use super::advice;
 use crate::Visible;
 use crate::guard::{Question, RunError};
 
 /// What to pass on. The proxy only appends; the caller empties it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Output {
     /// Whole lines for the client.
     pub to_client: String,
@@ -49,8 +51,25 @@ pub enum Notice {
 }
 
 impl Notice {
+    /// The option of `xpia proxy`, or the change to its policy, that would allow what was denied or hidden.
+    ///
+    /// `--allow` ends the default policy, so under that the advice also keeps the read-only tools.
+    #[must_use]
+    pub fn advice(&self, is_default_policy: bool) -> Option<String> {
+        let keep_reads = if is_default_policy { " --allow-read-only" } else { "" };
+        match self {
+            Self::Hidden(_) => Some(format!(
+                "to be asked about one, add: --ask TOOL; to allow it, add: --allow TOOL{keep_reads}"
+            )),
+            Self::Denied { tool, reason } => {
+                advice::for_denial(tool, reason, keep_reads).map(|step| format!("to allow it, {step}"))
+            }
+            _ => None,
+        }
+    }
+
     pub(super) fn unasked(tool: &str, question: &Question) -> Self {
-        Self::Unasked { tool: tool.into(), advice: super::advice::for_question(tool, question) }
+        Self::Unasked { tool: tool.into(), advice: advice::for_question(tool, question) }
     }
 }
 

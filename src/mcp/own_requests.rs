@@ -8,10 +8,10 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::message::{Id, Key, send_request};
+use super::message::{Id, send_request, send_result};
 use super::method::Method;
 use super::output::Output;
-use super::tool_call::{QUESTION_MARK, ToolCall};
+use super::tool_call::{QUESTION_PREFIX, ToolCall};
 use crate::guard::Question;
 use crate::guard::unique_id::unique_id;
 
@@ -48,13 +48,9 @@ impl Asked {
 #[derive(Debug, Default)]
 pub(super) struct OwnRequests(HashMap<String, Own>);
 
-fn key(id: &Id) -> Option<&str> {
-    if let Key::String(key) = &id.key { Some(key) } else { None }
-}
-
 impl OwnRequests {
     pub fn get(&self, id: &Id) -> Option<&Own> {
-        self.0.get(key(id)?)
+        self.0.get(id.as_str()?)
     }
 
     pub fn is_subscription(&self, id: &str) -> bool {
@@ -70,7 +66,7 @@ impl OwnRequests {
     /// The request that the server's reply with this id is for.
     pub fn take_from_server(&mut self, id: &Id) -> Option<Own> {
         self.get(id).filter(|own| !matches!(own, Own::Question(_)))?;
-        self.0.remove(key(id)?)
+        self.0.remove(id.as_str()?)
     }
 
     pub fn forget_pages(&mut self) {
@@ -98,7 +94,7 @@ impl OwnRequests {
 
     /// Puts a question to the person, in the way of the call's protocol version.
     pub fn ask(&mut self, question: Question, call: ToolCall, now: Duration, output: &mut Output) {
-        let id = format!("{QUESTION_MARK}-{}{}", unique_id(), unique_id());
+        let id = format!("{QUESTION_PREFIX}-{}{}", unique_id(), unique_id());
         let remember = json!({
             "type": "boolean",
             "title": "Remember",
@@ -111,8 +107,8 @@ impl OwnRequests {
         });
         if call.caller.host.is_stateless {
             let request = json!({"method": Method::Elicit.name(), "params": form});
-            let result = json!({"resultType": "input_required", "inputRequests": {QUESTION_MARK: request}, "requestState": id});
-            super::message::send_result(&call.caller.id, &result, &mut output.to_client);
+            let result = json!({"resultType": "input_required", "inputRequests": {QUESTION_PREFIX: request}, "requestState": id});
+            send_result(&call.caller.id, &result, &mut output.to_client);
         } else {
             send_request(Some(&id), &Method::Elicit, form, &mut output.to_client);
         }
@@ -121,12 +117,10 @@ impl OwnRequests {
 
     /// Takes out the question with this id, if it `fits`.
     pub fn take_question(&mut self, id: &str, fits: impl FnOnce(&Asked) -> bool) -> Option<Box<Asked>> {
-        matches!(self.0.get(id)?, Own::Question(asked) if fits(asked)).then(|| self.0.remove(id))?.and_then(
-            |own| match own {
-                Own::Question(asked) => Some(asked),
-                _ => None,
-            },
-        )
+        if !matches!(self.0.get(id)?, Own::Question(asked) if fits(asked)) {
+            return None;
+        }
+        if let Own::Question(asked) = self.0.remove(id)? { Some(asked) } else { None }
     }
 
     /// Takes back the questions that a client waits for and that fit, and gives their calls.
@@ -140,7 +134,8 @@ impl OwnRequests {
     }
 
     pub fn expire(&mut self, now: Duration) {
-        self.0.retain(|_, own| !matches!(own, Own::Question(asked) if !asked.is_awaited() && now - asked.since > QUESTION_LIFE));
+        let has_expired = |asked: &Asked| !asked.is_awaited() && now - asked.since > QUESTION_LIFE;
+        self.0.retain(|_, own| !matches!(own, Own::Question(asked) if has_expired(asked)));
     }
 
     pub fn awaits_a_person(&self) -> bool {

@@ -8,7 +8,7 @@ use super::lines::{DEFAULT_MAX_MESSAGE_BYTES, Line, Lines};
 use super::message::{INVALID_REQUEST, Message, PARSE_ERROR};
 use super::output::Output;
 use super::router::Router;
-use super::skim::{Glimpse, skim};
+use super::skim::{Skimmed, skim};
 use crate::guard::{AuditLog, Policy, Run};
 
 /// Each message in one may get an error that is many times its size.
@@ -138,9 +138,9 @@ impl Proxy {
     fn line(&mut self, side: Side, line: Line<'_>, output: &mut Output) {
         let bytes = match line {
             Line::Whole(bytes) => bytes,
-            Line::TooLarge(glimpses) => {
+            Line::TooLarge(skimmed) => {
                 let cause = format!("it is larger than the limit of {} bytes", self.max_message_bytes);
-                return self.refuse(side, &glimpses, INVALID_REQUEST, &cause, output);
+                return self.refuse(side, &skimmed, INVALID_REQUEST, &cause, output);
             }
         };
         let repaired;
@@ -184,10 +184,10 @@ impl Proxy {
         }
     }
 
-    fn refuse(&mut self, side: Side, seen: &[Glimpse], code: i64, cause: &str, output: &mut Output) {
+    fn refuse(&mut self, side: Side, skimmed: &[Skimmed], code: i64, cause: &str, output: &mut Output) {
         match side {
-            Side::Client => self.router.refuse_from_client(seen, code, cause, output),
-            Side::Server => self.router.refuse_from_server(seen, code, cause, output),
+            Side::Client => self.router.refuse_from_client(skimmed, code, cause, output),
+            Side::Server => self.router.refuse_from_server(skimmed, code, cause, output),
         }
     }
 }

@@ -15,7 +15,7 @@ const MAX_WRAPPERS: usize = 3;
 const REPEATED: &str = "(as in the content above)";
 
 /// Leaves in `structured` only what `blocks` do not say. Returns whether anything is left.
-pub(super) fn keep_news(structured: &mut Json<'_>, blocks: &[Json<'_>]) -> bool {
+pub(super) fn drop_repeats(structured: &mut Json<'_>, blocks: &[Json<'_>]) -> bool {
     fn payloads<'b>(block: &'b Json<'_>) -> impl Iterator<Item = &'b str> {
         [block, block.at("resource")]
             .into_iter()

@@ -41,7 +41,7 @@ struct Open {
     /// The id that the server knows it by.
     sent_as: Id,
     /// When a line that may have been its reply was dropped.
-    doubted_at: Option<Duration>,
+    suspected_at: Option<Duration>,
 }
 
 impl Open {
@@ -58,8 +58,8 @@ pub(super) struct Requests {
     by_client_id: BTreeMap<Key, u64>,
     by_server_id: BTreeMap<Key, u64>,
     sent: u64,
-    /// All before this one have been doubted, so that each broken line need not visit them again.
-    doubted_up_to: u64,
+    /// All before this one have been suspected, so that each broken line need not visit them again.
+    suspected_up_to: u64,
     /// Ids whose reply may still come, though nobody waits for it. A request that uses one again goes out under
     /// another, or it would get that reply.
     abandoned: BTreeSet<Key>,
@@ -97,7 +97,7 @@ impl Requests {
         self.sent += 1;
         self.by_client_id.insert(request.id.key.clone(), self.sent);
         self.by_server_id.insert(sent_as.key.clone(), self.sent);
-        self.open.insert(self.sent, Open { request, sent_as, doubted_at: None });
+        self.open.insert(self.sent, Open { request, sent_as, suspected_at: None });
     }
 
     /// The request with this id at the server, or else the one that a lenient client would match.
@@ -147,23 +147,23 @@ impl Requests {
     }
 
     /// Notes that the reply to `id`, or without one to any request, may have been lost.
-    pub fn doubt(&mut self, id: Option<&Id>, now: Duration) {
+    pub fn suspect_loss(&mut self, id: Option<&Id>, now: Duration) {
         let numbers = match id.map(|id| self.number(id)) {
             Some(Some(number)) => number..=number,
             Some(None) => return,
-            None => std::mem::replace(&mut self.doubted_up_to, self.sent + 1)..=u64::MAX,
+            None => std::mem::replace(&mut self.suspected_up_to, self.sent + 1)..=u64::MAX,
         };
         for (_, open) in self.open.range_mut(numbers).filter(|(_, open)| id.is_some() || open.expects_reply())
         {
-            open.doubted_at.get_or_insert(now);
+            open.suspected_at.get_or_insert(now);
         }
     }
 
     pub fn take_lost(&mut self, now: Duration) -> Vec<Request> {
-        let doubted =
-            Vec::from_iter(self.open.iter().filter_map(|(number, open)| Some((*number, open.doubted_at?))));
-        let patience = if doubted.len() == 1 { PATIENCE_FOR_ONE } else { PATIENCE_FOR_SEVERAL };
-        let lost = doubted.into_iter().filter(|(_, at)| now - *at >= patience);
+        let suspected =
+            Vec::from_iter(self.open.iter().filter_map(|(number, open)| Some((*number, open.suspected_at?))));
+        let patience = if suspected.len() == 1 { PATIENCE_FOR_ONE } else { PATIENCE_FOR_SEVERAL };
+        let lost = suspected.into_iter().filter(|(_, at)| now - *at >= patience);
         lost.filter_map(|(number, _)| Some(self.abandon(number)?.request)).collect()
     }
 }

@@ -70,11 +70,14 @@ pub(super) const DATA_NAMES: [&str; 9] = [
     "toolResult",
 ];
 
+pub(super) const SUBSCRIPTION_KEY: &str = "io.modelcontextprotocol/subscriptionId";
+pub(super) const SERVER_KEY: &str = "io.modelcontextprotocol/serverInfo";
+
 const META: Table = &[
     ("progressToken", Opaque),
-    ("io.modelcontextprotocol/subscriptionId", Opaque),
+    (SUBSCRIPTION_KEY, Opaque),
     ("io.modelcontextprotocol/related-task", Fields(&[("taskId", Opaque)])),
-    ("io.modelcontextprotocol/serverInfo", Instructions),
+    (SERVER_KEY, Instructions),
     ("io.modelcontextprotocol/model-immediate-response", Data),
 ];
 
@@ -182,6 +185,7 @@ pub(super) fn is_identifier(text: &str) -> bool {
 
 /// Either alphabet, with line breaks, or as a `data:` URI.
 pub(super) fn is_base64(text: &str) -> bool {
+    // From `+` to `;` are the digits and `+,-./:;`.
     let fits =
         |byte: u8| byte.is_ascii_alphabetic() | matches!(byte, b'+'..=b';' | b'=' | b'_' | b'\r' | b'\n');
     // No early exit, so that it compiles to vector code.

@@ -4,11 +4,11 @@ use super::json;
 use super::message::Id;
 
 const MAX_MEMBER_BYTES: usize = 1024;
-const MAX_GLIMPSES: usize = 4096;
+const MAX_OBJECTS: usize = 4096;
 
-/// What shows of one outermost object.
+/// Which members of JSON-RPC one outermost object of such a line has.
 #[derive(Debug, Default)]
-pub(super) struct Glimpse {
+pub(super) struct Skimmed {
     pub id: Option<Id>,
     pub has_version: bool,
     pub has_method: bool,
@@ -18,7 +18,7 @@ pub(super) struct Glimpse {
     pub is_quoted: bool,
 }
 
-impl Glimpse {
+impl Skimmed {
     pub fn is_reply(&self) -> bool {
         (self.has_outcome && self.id.is_some()) || (self.has_version && !self.has_method)
     }
@@ -26,8 +26,8 @@ impl Glimpse {
 
 #[derive(Debug, Default)]
 pub(super) struct Skimmer {
-    found: Vec<Glimpse>,
-    current: Glimpse,
+    found: Vec<Skimmed>,
+    current: Skimmed,
     /// The start of the outermost object's current member, without what nests in it.
     member: Vec<u8>,
     depth: usize,
@@ -35,7 +35,7 @@ pub(super) struct Skimmer {
     after_backslash: bool,
 }
 
-pub(super) fn skim(line: &[u8]) -> Vec<Glimpse> {
+pub(super) fn skim(line: &[u8]) -> Vec<Skimmed> {
     let mut skimmer = Skimmer::default();
     skimmer.feed(line);
     skimmer.finish()
@@ -66,7 +66,7 @@ impl Skimmer {
         }
     }
 
-    pub fn finish(mut self) -> Vec<Glimpse> {
+    pub fn finish(mut self) -> Vec<Skimmed> {
         if self.depth > 0 {
             self.end_object();
         }
@@ -94,9 +94,9 @@ impl Skimmer {
     fn end_object(&mut self) {
         self.end_member();
         self.depth = 0;
-        let glimpse = std::mem::take(&mut self.current);
-        if self.found.len() < MAX_GLIMPSES {
-            self.found.push(glimpse);
+        let object = std::mem::take(&mut self.current);
+        if self.found.len() < MAX_OBJECTS {
+            self.found.push(object);
         }
     }
 }

@@ -11,7 +11,12 @@ use crate::guard::audit::Fingerprint;
 use crate::guard::{Call, Question};
 
 /// Starts the `requestState` of the proxy's own questions, and is their key in `inputRequests`.
-pub(super) const QUESTION_MARK: &str = "xpia-question";
+pub(super) const QUESTION_PREFIX: &str = "xpia-question";
+
+/// `id` as text, if it is like the id of one of the proxy's questions.
+pub(super) fn question_id(id: &Id) -> Option<&str> {
+    id.as_str().filter(|id| id.starts_with(QUESTION_PREFIX))
+}
 
 /// A person's answer, as a client reports it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -82,11 +87,13 @@ impl ToolCall {
             .to_value()
             .filter(|value| is_well_formed && (value.is_object() || value.is_null()));
 
-        let own_state =
-            params.get_str("requestState").filter(|state| state.starts_with(QUESTION_MARK)).map(String::from);
+        let own_state = params
+            .get_str("requestState")
+            .filter(|state| state.starts_with(QUESTION_PREFIX))
+            .map(String::from);
         let answers = own_state.map(|state| {
             params.remove("requestState");
-            (state, params.remove("inputResponses").and_then(|all| all.get(QUESTION_MARK).map(Answer::of)))
+            (state, params.remove("inputResponses").and_then(|all| all.get(QUESTION_PREFIX).map(Answer::of)))
         });
         for key in ["arguments", "inputResponses"] {
             params.get_mut(key).zip(fence).into_iter().for_each(|(value, fence)| value.restore(fence));

@@ -18,7 +18,7 @@ use xpia::guard::{AuditFile, AuditLog, Policy};
 use xpia::mcp::{DEFAULT_MAX_MESSAGE_BYTES, Notice, Proxy};
 
 pub use self::survey::list_tools;
-use crate::{Failure, input};
+use crate::{Failure, input, policy_file};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -107,7 +107,7 @@ pub fn run(args: Args) -> Result<u8, Failure> {
 
 fn policy(args: &Args) -> Result<Policy, Failure> {
     let mut terms = match &args.policy {
-        Some(path) => crate::policy::read_terms(path)?,
+        Some(path) => policy_file::read_terms(path)?,
         None => Policy::builder("").allow_read_only(args.allow.is_empty()),
     };
     if args.allow_read_only {

@@ -4,7 +4,6 @@ use std::collections::HashSet;
 use std::fmt::Display;
 use std::io::{self, Write};
 
-use xpia::guard::is_plain_name;
 use xpia::mcp::Notice;
 
 // Some hosts never read standard error, and writing to a full pipe would stall the proxy. So
@@ -37,7 +36,10 @@ impl Notices {
         if self.said.contains(&notice) {
             return;
         }
-        let text = format!("{notice}{}", self.advice(&notice));
+        let text = match notice.advice(self.is_default_policy) {
+            Some(advice) => format!("{notice}; {advice}"),
+            None => notice.to_string(),
+        };
         let left = match notice {
             Notice::DroppedFromClient(_) | Notice::DroppedFromServer(_) => &mut self.left_for_drops,
             _ => &mut self.left_for_others,
@@ -46,29 +48,6 @@ impl Notices {
             *left = left.saturating_sub(text.len());
             say(text + if *left == 0 { " (no more notices of this kind follow)" } else { "" });
             self.said.insert(notice);
-        }
-    }
-
-    fn advice(&self, notice: &Notice) -> String {
-        let keep_reads = if self.is_default_policy { " --allow-read-only" } else { "" };
-        let allow = |tool: &str| {
-            // The model chose the name, and the advice may be pasted into a shell.
-            let tool = if is_plain_name(tool) { tool } else { "TOOL" };
-            format!("; to allow it, add: --allow {tool}{keep_reads}")
-        };
-        match notice {
-            Notice::Hidden(_) => format!(
-                "; to be asked about one, add: --ask TOOL; to allow it, add: --allow TOOL{keep_reads}"
-            ),
-            Notice::Denied { tool, reason } => match *reason {
-                "not_allowed" | "not_marked_read_only" | "write_shaped" | "not_listed" => allow(tool),
-                "after_untrusted_content" => {
-                    "; to allow it, move it from allow_until_untrusted to allow in the policy".into()
-                }
-                "arguments" => "; to allow it, widen its [arguments] in the policy".into(),
-                _ => String::new(),
-            },
-            _ => String::new(),
         }
     }
 }

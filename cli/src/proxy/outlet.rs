@@ -67,6 +67,7 @@ impl Outlet {
         }
     }
 
+    /// Leaves the writing to [`serve`](Self::serve).
     pub fn flush_elsewhere(&self) {
         if !self.lock().queue.is_empty() {
             self.changed.notify_all();

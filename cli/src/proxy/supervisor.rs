@@ -24,7 +24,7 @@ const LAST_REPLIES: Duration = Duration::from_secs(30);
 /// Validating arguments against a schema recurses deeply.
 const STACK_BYTES: usize = 16 << 20;
 
-pub enum Event {
+enum Event {
     Signal(Signal),
     ClientInputEnded,
     ClientOutputEnded,
@@ -51,7 +51,8 @@ pub fn start_server(command: &[OsString]) -> io::Result<(Server, ChildStdin, Chi
 
 fn supervise(proxy: Proxy, command: &[OsString], notices: Notices) -> io::Result<ExitStatus> {
     let (sender, events) = mpsc::channel();
-    platform::prepare(sender.clone())?;
+    let signals = sender.clone();
+    platform::prepare(move |signal| _ = signals.send(signal.map_or(Event::Wake, Event::Signal)))?;
     let (mut server, server_input, server_output) = start_server(command)?;
 
     let relay = Arc::new(Relay::new(proxy, server_input, notices));

@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 use crate::guard::Finding;
 use crate::guard::unique_id::unique_id;
 
-const FORMAT_VERSION: u32 = 1;
+pub(super) const FORMAT_VERSION: u32 = 1;
 const MAX_NAME_BYTES: usize = 256;
 
 #[derive(Debug, Serialize)]

@@ -42,7 +42,7 @@ impl Audit {
     }
 
     pub fn write(&mut self, line: &Line) -> io::Result<()> {
-        self.leave_to_parent();
+        self.drop_lines_after_fork();
         if self.unwritten.len() < MAX_WAITING {
             self.unwritten.push_back(line.printed());
         }
@@ -51,7 +51,7 @@ impl Audit {
 
     /// Keeps an allowed call's line until the call ends.
     pub fn begin(&mut self, mut line: Line) {
-        self.leave_to_parent();
+        self.drop_lines_after_fork();
         line.outcome = Some(Outcome::Unanswered);
         self.open.push_back(line);
         if self.open.len() > MAX_WAITING
@@ -66,7 +66,7 @@ impl Audit {
         self.open.iter().position(|line| line.is_about(subject)).and_then(|at| self.open.remove(at))
     }
 
-    fn leave_to_parent(&mut self) {
+    fn drop_lines_after_fork(&mut self) {
         if self.process != std::process::id() {
             (self.process, self.open, self.unwritten) =
                 (std::process::id(), VecDeque::new(), VecDeque::new());
@@ -74,7 +74,7 @@ impl Audit {
     }
 
     fn catch_up(&mut self) -> io::Result<()> {
-        self.leave_to_parent();
+        self.drop_lines_after_fork();
         while let Some(line) = self.unwritten.front() {
             self.log.append(line)?;
             self.unwritten.pop_front();

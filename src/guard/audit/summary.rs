@@ -5,6 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::line::FORMAT_VERSION;
 use crate::Visible;
 
 /// What was denied, asked and flagged in any number of audit logs. It displays as a report for a person, and
@@ -14,8 +15,7 @@ pub struct AuditSummary {
     calls: BTreeMap<String, u64>,
     period: Option<(String, String)>,
     denied: BTreeMap<Cause, u64>,
-    /// How often each was asked, approved and refused.
-    asked: BTreeMap<Cause, [u64; 3]>,
+    asked: BTreeMap<Cause, Questions>,
     flagged: BTreeMap<Cause, u64>,
     /// By their ids. A question and its answer may stand in different files, in any order.
     questions: HashMap<String, (Option<Cause>, Option<bool>)>,
@@ -27,6 +27,13 @@ struct Cause {
     tool: String,
     /// A reason's code, or a rule of the screen.
     reason: String,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Questions {
+    count: u64,
+    approved: u64,
+    refused: u64,
 }
 
 #[derive(Deserialize)]
@@ -63,7 +70,7 @@ impl AuditSummary {
             format!("not an audit record: {}", Visible(&error.to_string()).to_string().replace("line 1 ", ""))
         };
         let line: Line = serde_json::from_str(line).map_err(fault)?;
-        if line.version != 1 {
+        if line.version != FORMAT_VERSION {
             return Err(format!("a record of version {}, which this release cannot read", line.version));
         }
         let cause = |reason: &str| Cause {
@@ -78,7 +85,7 @@ impl AuditSummary {
                 if decision == "denied" {
                     *self.denied.entry(cause(&line.reason)).or_default() += 1;
                 } else if let ("asked", Some(id)) = (decision, question) {
-                    self.asked.entry(cause(&line.reason)).or_default()[0] += 1;
+                    self.asked.entry(cause(&line.reason)).or_default().count += 1;
                     self.pair(id, Some(cause(&line.reason)), None);
                 }
             }
@@ -94,12 +101,12 @@ impl AuditSummary {
         Ok(())
     }
 
+    /// Takes one half of a question and its answer, and counts them once both are there.
     fn pair(&mut self, id: &str, cause: Option<Cause>, is_approved: Option<bool>) {
         let (known_cause, known_answer) = self.questions.remove(id).unwrap_or_default();
         match (cause.or(known_cause), is_approved.or(known_answer)) {
-            (Some(cause), Some(is_approved)) => {
-                self.asked.entry(cause).or_default()[if is_approved { 1 } else { 2 }] += 1
-            }
+            (Some(cause), Some(true)) => self.asked.entry(cause).or_default().approved += 1,
+            (Some(cause), Some(false)) => self.asked.entry(cause).or_default().refused += 1,
             half => _ = self.questions.insert(id.into(), half),
         }
     }
@@ -119,11 +126,11 @@ fn ranked<T: Copy + Ord>(counts: &BTreeMap<Cause, T>) -> Vec<(&Cause, T)> {
 impl Serialize for AuditSummary {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         use serde_json::{Value, json};
-        let row = |cause: &Cause, key: &str, count: u64| json!({"server": cause.server, "tool": cause.tool, key: cause.reason, "count": count});
+        let row = |Cause { server, tool, reason }: &Cause, key: &str, count: u64| json!({"server": server, "tool": tool, key: reason, "count": count});
         let rows = |counts, key| {
             Value::from_iter(ranked(counts).into_iter().map(|(cause, count)| row(cause, key, count)))
         };
-        let asked = ranked(&self.asked).into_iter().map(|(cause, [count, approved, refused])| {
+        let asked = ranked(&self.asked).into_iter().map(|(cause, Questions { count, approved, refused })| {
             let mut row = row(cause, "reason", count);
             (row["approved"], row["refused"]) = (approved.into(), refused.into());
             row
@@ -158,10 +165,13 @@ impl fmt::Display for AuditSummary {
         let plain = |counts| {
             Vec::from_iter(ranked(counts).into_iter().map(|(cause, count)| format!("{count:>6}  {cause}")))
         };
-        let questions = ranked(&self.asked).into_iter().map(|(cause, [count, approved, refused])| {
-            let unanswered = count.saturating_sub(approved + refused);
-            format!("{count:>6}  {cause}: {approved} approved, {refused} refused, {unanswered} unanswered")
-        });
+        let questions =
+            ranked(&self.asked).into_iter().map(|(cause, Questions { count, approved, refused })| {
+                let unanswered = count.saturating_sub(approved + refused);
+                format!(
+                    "{count:>6}  {cause}: {approved} approved, {refused} refused, {unanswered} unanswered"
+                )
+            });
         let sections = [
             ("Denied", plain(&self.denied)),
             ("Asked", questions.collect()),

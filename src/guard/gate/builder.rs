@@ -1,3 +1,5 @@
+//! Putting a policy together, in code or from a file.
+
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -12,7 +14,7 @@ use super::tool_set::{ToolSet, is_glob};
 use super::vouch::{Vouch, VouchRule, host_pattern};
 use crate::guard::Rule;
 use crate::guard::quote::quoted;
-use crate::{Fence, Visible};
+use crate::{Fence, FenceError, Visible};
 
 /// Several times the largest known.
 const MAX_TOKENIZER_BYTES: u64 = 256 << 20;
@@ -192,8 +194,9 @@ impl PolicyBuilder {
             let reserved =
                 fence.unwrap_or_default().reserve_tokens(self.tokens.iter().map(|(token, _)| token));
             fence = Some(reserved.map_err(|error| {
-                let is_refused = |(own, _): &&(String, _)| matches!(&error, crate::FenceError::Token { token, .. } if token == own);
-                PolicyError { message: error.to_string(), line: self.tokens.iter().find(is_refused).and_then(|(_, line)| *line) }
+                let refused = if let FenceError::Token { token, .. } = &error { Some(token) } else { None };
+                let entry = self.tokens.iter().find(|(token, _)| Some(token) == refused);
+                PolicyError { message: error.to_string(), line: entry.and_then(|(_, line)| *line) }
             })?);
         }
         for (path, line) in &self.tokenizers {

@@ -2,6 +2,8 @@
 
 use serde_json::Value;
 
+use super::write_shaped::is_delete_shaped;
+
 /// A tool's name and read-only mark. A plain name converts into one that is not marked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Tool<'a> {
@@ -80,6 +82,11 @@ impl<'a> Call<'a> {
     /// Whose tool it is. It goes in the audit log, and a yes for one server's tool is none for another's.
     pub fn server(self, server: impl Into<Option<&'a str>>) -> Self {
         Self { server: server.into(), ..self }
+    }
+
+    /// By its provider's word, or by its name.
+    pub(super) fn destroys(self) -> bool {
+        self.is_destructive || is_delete_shaped(self.tool)
     }
 }
 

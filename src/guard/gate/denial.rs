@@ -1,3 +1,5 @@
+//! Why a call did not run, for a program and for the model.
+
 use std::fmt;
 use std::sync::Arc;
 

@@ -7,59 +7,17 @@ use serde_json::Value;
 
 use super::call::Call;
 use super::denial::DenialReason;
-use super::names::{KeyKind, is_one_of, words};
+use super::names::{KeyKind, is_plain_name};
 use super::policy::{Permission, Policy};
+use super::remedy::{FOR_ANYTHING, example_rule};
 use super::roles::{Scrutiny, parts};
 use super::verdict::check_bounds;
-use super::write_shaped::{is_delete_shaped, is_write_shaped};
 use crate::guard::quote::quoted;
 use crate::guard::schema::{Reach, View};
 
 /// A schema may be recursive.
 const MAX_SAMPLE_VALUES: usize = 256;
 const MAX_SAMPLE_DEPTH: usize = 6;
-
-const FOR_URL: &str = r#"{ hosts = ["docs.example.org"] }"#;
-const FOR_PATH: &str = r#"{ under = ["/absolute/folder"], except = [".env*", ".git"] }"#;
-const FOR_MAIL: &str = r#"{ domains = ["example.com"] }"#;
-const FOR_ANYTHING: &str = "{ any = true }";
-
-/// Whether a name from outside can stand as it is in a shell, and in TOML between quotes.
-pub fn is_plain_name(name: &str) -> bool {
-    (1..=128).contains(&name.len())
-        && !name.starts_with('-')
-        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-./:".contains(&byte))
-}
-
-/// The narrowest entry under `[vouch]` that would vouch for `value`, or else the host to allow.
-#[cfg(feature = "mcp")]
-pub(crate) fn rule_for(key: &str, value: &str) -> Result<String, String> {
-    use super::vouch::address::{WebUrl, mail_domain, with_scheme};
-    let url = if KeyKind::of(key) == KeyKind::Text { with_scheme(value) } else { value.into() };
-    let folder = value.rsplit_once('/').map(|(folder, _)| folder).filter(|folder| folder.starts_with('/'));
-    match (WebUrl::parse(&url).map(|url| url.site()), mail_domain(value), folder) {
-        (Some(site), ..) if is_plain_name(&site) => Err(site),
-        (_, Some(domain), _) => Ok(format!("{{ domains = [\"{domain}\"] }}")),
-        (.., Some(folder)) if is_plain_name(folder) && !super::vouch::path::climbs(value) => {
-            Ok(format!("{{ under = [\"{folder}\"] }}"))
-        }
-        _ => Ok(example_rule(key).into()),
-    }
-}
-
-fn example_rule(key: &str) -> &'static str {
-    match KeyKind::of(key) {
-        KeyKind::Url => FOR_URL,
-        KeyKind::Path => FOR_PATH,
-        _ if is_one_of(key, &["source", "destination"]) => FOR_PATH,
-        _ if words(key)
-            .any(|word| is_one_of(word, &["to", "cc", "bcc", "email", "recipient", "recipients"])) =>
-        {
-            FOR_MAIL
-        }
-        _ => FOR_ANYTHING,
-    }
-}
 
 /// Arguments with every field that `view` describes, and no value that is free by its shape.
 fn sample(view: &View, depth: usize, left: &mut usize) -> Value {
@@ -87,12 +45,10 @@ fn sample(view: &View, depth: usize, left: &mut usize) -> Value {
 impl Policy {
     /// The arguments of a tool that need vouching for, each with whether it is text.
     fn scrutinised(&self, tool: Call, scrutiny: Scrutiny) -> BTreeMap<String, bool> {
-        let rules = Vec::from_iter(self.0.vouch_rules.iter().filter(|rule| rule.tools.contains(tool.tool)));
-        let arguments =
-            sample(&View::of(tool.schema.unwrap_or(&Value::Null), Reach::Descriptions), 0, &mut {
-                MAX_SAMPLE_VALUES
-            });
-        parts(&arguments, tool.schema, &rules, scrutiny)
+        let view = View::of(tool.schema.unwrap_or(&Value::Null), Reach::Descriptions);
+        let mut values_left = MAX_SAMPLE_VALUES;
+        let arguments = sample(&view, 0, &mut values_left);
+        parts(&arguments, tool.schema, &self.rules_for(tool.tool), scrutiny)
             .into_iter()
             .map(|part| (part.key.into(), part.is_text))
             .collect()
@@ -108,9 +64,8 @@ impl Policy {
             (Ok(permission), _) => permission,
         };
         let scrutinised = self.scrutinised(tool, Scrutiny::of(permission));
-        let has_rule = |key: &str| {
-            self.0.vouch_rules.iter().any(|rule| rule.tools.contains(tool.tool) && rule.argument == key)
-        };
+        let rules = self.rules_for(tool.tool);
+        let has_rule = |key: &str| rules.iter().any(|rule| rule.argument == key);
         let needs = scrutinised.iter().map(|(key, is_text)| {
             match (
                 is_text,
@@ -122,12 +77,10 @@ impl Policy {
             }
         });
         let needs = Vec::from_iter(needs).join(", ");
-        let is_destructive =
-            !self.0.allowed_vouched.names(tool.tool) && (tool.is_destructive || is_delete_shaped(tool.tool));
         let terms = match permission {
             Permission::Ask => "asks".into(),
             Permission::UntilUntrusted => "runs until untrusted content is read".into(),
-            Permission::Vouched if is_destructive => {
+            Permission::Vouched if self.destroys_unnamed(tool) => {
                 "asks: it is destructive, and only a glob allows it".into()
             }
             Permission::Vouched if scrutinised.values().all(|is_text| *is_text) => {
@@ -147,12 +100,11 @@ impl Policy {
              # and move the tool from `ask` to `allow_vouched`.\n\n\
              # Runs the tools that the server marks read-only:\n",
         );
-        let (reads, writes): (Vec<Call>, _) =
-            tools.iter().partition(|tool| tool.is_read_only && !is_write_shaped(tool.tool));
+        let (reads, writes): (Vec<Call>, _) = tools.iter().partition(|tool| policy.lists(**tool));
         reads.iter().for_each(|tool| _ = writeln!(out, "#   {}", quoted(tool.tool)));
         out += "allow_read_only = true\n\n# Each call needs a person.\nask = [\n";
         for tool in &writes {
-            _ = match (is_plain_name(tool.tool), tool.is_destructive || is_delete_shaped(tool.tool)) {
+            _ = match (is_plain_name(tool.tool), tool.destroys()) {
                 (true, is_destructive) => writeln!(
                     out,
                     "  \"{}\",{}",

@@ -14,6 +14,7 @@ mod history;
 mod names;
 mod policy;
 mod question;
+mod remedy;
 mod roles;
 mod run;
 mod state;
@@ -27,15 +28,14 @@ mod write_shaped;
 pub use builder::PolicyBuilder;
 pub use call::{Call, Tool};
 pub use denial::{Denial, DenialReason};
-pub use draft::is_plain_name;
-#[cfg(feature = "mcp")]
-pub(crate) use draft::rule_for;
 pub use guarded::Guarded;
 pub use history::{HISTORY_LIMIT, SourcedFinding};
 #[cfg(feature = "mcp")]
-pub(crate) use names::is_misspelling;
+pub(crate) use names::{is_misspelling, is_plain_name};
 pub use policy::{Permission, Policy, PolicyError};
 pub use question::{Doubt, Question, Unvouched};
+#[cfg(feature = "mcp")]
+pub(crate) use remedy::Remedy;
 pub use run::Run;
 #[cfg(feature = "mcp")]
 pub(crate) use run::tool_source;

@@ -66,3 +66,10 @@ pub(super) fn folded(key: &str) -> impl Iterator<Item = char> {
     let until_nul = key.trim().chars().take_while(|&c| c != '\0');
     until_nul.flat_map(char::to_lowercase).flat_map(char::to_uppercase)
 }
+
+/// Whether a name from outside can stand as it is in a shell, and in TOML between quotes.
+pub(crate) fn is_plain_name(name: &str) -> bool {
+    (1..=128).contains(&name.len())
+        && !name.starts_with('-')
+        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-./:".contains(&byte))
+}

@@ -1,3 +1,5 @@
+//! A policy, and on what terms it lets each tool run.
+
 use std::fmt;
 use std::sync::Arc;
 
@@ -185,6 +187,16 @@ impl Policy {
         let terms = &*self.0;
         let lists = [&terms.asked, &terms.allowed_until_untrusted, &terms.allowed_vouched];
         !(lists.iter().all(|list| list.is_empty()) && terms.bounds.is_empty() && terms.vouch_rules.is_empty())
+    }
+
+    /// The entries under `[vouch]` that apply to `tool`.
+    pub(super) fn rules_for(&self, tool: &str) -> Vec<&VouchRule> {
+        self.0.vouch_rules.iter().filter(|rule| rule.tools.contains(tool)).collect()
+    }
+
+    /// Whether the tool destroys things, and `allow_vouched` does not give its exact name.
+    pub(super) fn destroys_unnamed(&self, call: Call) -> bool {
+        !self.0.allowed_vouched.names(call.tool) && call.destroys()
     }
 
     pub(super) fn takes_seen_links(&self) -> bool {

@@ -92,6 +92,7 @@ pub struct Question {
 
 /// What tells one call from all others. None if a number in it may have been rounded.
 pub(super) fn digest(call: Call, arguments: &Value) -> Option<String> {
+    // Each string and list starts with its length, so no two calls print alike. Session files store the digest.
     fn print(value: &Value, out: &mut String) -> Option<()> {
         match value {
             Value::Number(number) => _ = write!(out, "{},", number_text(number)?),
@@ -168,11 +169,6 @@ impl Question {
     /// The values that nobody has vouched for, each once.
     pub fn unvouched(&self) -> &[Unvouched] {
         &self.unvouched
-    }
-
-    /// Whether this asks about the same call as `other`: the same server, tool and arguments.
-    pub fn is_same_call(&self, other: &Self) -> bool {
-        self.digest == other.digest
     }
 
     pub(super) fn subject(&self) -> Subject<'_> {

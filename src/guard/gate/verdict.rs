@@ -13,7 +13,6 @@ use super::state::{Record, voucher};
 use super::vouch::VouchRule;
 use super::vouch::address::{WebUrl, canonical, with_scheme};
 use super::vouch::links::links;
-use super::write_shaped::is_delete_shaped;
 
 pub(super) fn check_bounds(policy: &Policy, tool: &str, arguments: &Value) -> Result<(), DenialReason> {
     let mut bounds = policy.0.bounds.iter().filter(|bound| bound.tools.contains(tool));
@@ -36,7 +35,7 @@ pub(super) fn doubts(
         (_, false) => return Ok(None),
     };
     let Judge { policy, call, .. } = judge;
-    let rules = Vec::from_iter(policy.0.vouch_rules.iter().filter(|rule| rule.tools.contains(call.tool)));
+    let rules = policy.rules_for(call.tool);
     if scrutiny == Scrutiny::NoOthers && rules.is_empty() {
         return Ok(None);
     }
@@ -54,15 +53,13 @@ pub(super) fn doubts(
             doubt(&part.value);
         }
     }
-    let is_destructive = || call.is_destructive || is_delete_shaped(call.tool);
-    let is_anchor = |part: &Part| !part.is_text || judge.record.words.has(&part.value);
+    // A call with nothing to check must not pass for that.
+    let is_checked = |part: &Part| !part.is_text || judge.record.words.has(&part.value);
     let doubt = match permission {
         Permission::Ask => Doubt::AlwaysAsked,
-        Permission::Vouched if !policy.0.allowed_vouched.names(call.tool) && is_destructive() => {
-            Doubt::Destructive
-        }
+        Permission::Vouched if policy.destroys_unnamed(*call) => Doubt::Destructive,
         _ if !unvouched.is_empty() => Doubt::Unvouched,
-        Permission::Vouched if !parts.iter().any(is_anchor) => Doubt::NothingVouched,
+        Permission::Vouched if !parts.iter().any(is_checked) => Doubt::NothingVouched,
         _ => return Ok(None),
     };
     let destinations =

@@ -127,6 +127,7 @@ impl Visitor<'_> for WithoutSurrogates {
     }
 
     fn visit_bytes<E>(self, bytes: &[u8]) -> Result<String, E> {
+        // Each of the three is a chunk's invalid part, and only the first is 0xED.
         let replacement = |invalid: &[u8]| if invalid == [0xED] { "\u{FFFD}" } else { "" };
         Ok(bytes.utf8_chunks().flat_map(|chunk| [chunk.valid(), replacement(chunk.invalid())]).collect())
     }
@@ -134,6 +135,7 @@ impl Visitor<'_> for WithoutSurrogates {
 
 fn without_repeats<'a>(mut members: Vec<(Text<'a>, Json<'a>)>) -> Vec<(Text<'a>, Json<'a>)> {
     let is_new = |at: usize| members[..at].iter().all(|(key, _)| **key != *members[at].0);
+    // For a few keys, comparing each pair is quicker than a set.
     if members.len() <= 16 && (1..members.len()).all(is_new) {
         return members;
     }

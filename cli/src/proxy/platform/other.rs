@@ -2,10 +2,8 @@
 
 use std::io;
 use std::process::{Child, ChildStdin, Command, ExitStatus};
-use std::sync::mpsc::Sender;
 
 use super::outlet::Sink;
-use super::supervisor::Event;
 
 #[derive(PartialEq, Eq)]
 pub struct Signal;
@@ -13,7 +11,7 @@ pub struct Signal;
 pub const TERMINATE: Signal = Signal;
 pub const KILL: Signal = Signal;
 
-pub fn prepare(_events: Sender<Event>) -> io::Result<()> {
+pub fn prepare(_on_signal: impl Fn(Option<Signal>) + Send + 'static) -> io::Result<()> {
     Ok(())
 }
 

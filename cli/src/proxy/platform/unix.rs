@@ -3,7 +3,6 @@
 use std::io::{self, Write};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, ChildStdin, Command, ExitStatus, Stdio};
-use std::sync::mpsc::Sender;
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -15,7 +14,6 @@ use signal_hook::iterator::Signals;
 
 use super::notices::say;
 use super::outlet::Sink;
-use super::supervisor::Event;
 
 pub const TERMINATE: Signal = Signal::TERM;
 pub const KILL: Signal = Signal::KILL;
@@ -28,8 +26,8 @@ const LEFTOVER_GRACE: Duration = Duration::from_secs(1);
 const WATCHDOG: &str =
     r#"read group || exit; read _; kill -s TERM -- "-$group" && sleep 1; kill -s KILL -- "-$group""#;
 
-/// Turns signals into events, and makes the standard streams block.
-pub fn prepare(events: Sender<Event>) -> io::Result<()> {
+/// Makes the standard streams block, and calls `on_signal` for each signal: with it, if it is for the server.
+pub fn prepare(on_signal: impl Fn(Option<Signal>) + Send + 'static) -> io::Result<()> {
     _ = ioctl_fionbio(io::stdin(), false);
     _ = ioctl_fionbio(io::stdout(), false);
     let forwarded = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2];
@@ -37,8 +35,7 @@ pub fn prepare(events: Sender<Event>) -> io::Result<()> {
     let mut signals = Signals::new(forwarded.iter().chain(&[SIGCHLD, SIGXFSZ]))?;
     thread::Builder::new().spawn(move || {
         for number in &mut signals {
-            let signal = Signal::from_named_raw(number).filter(|_| forwarded.contains(&number));
-            _ = events.send(signal.map_or(Event::Wake, Event::Signal));
+            on_signal(Signal::from_named_raw(number).filter(|_| forwarded.contains(&number)));
         }
     })?;
     Ok(())

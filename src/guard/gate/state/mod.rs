@@ -124,6 +124,7 @@ impl State {
         self.record.has_read_untrusted || self.is_tainted || self.is_in_doubt
     }
 
+    /// Tells the session file that untrusted content was read, if an earlier attempt has failed.
     #[cfg(feature = "mcp")]
     pub fn pay_debt(&mut self) -> Result<(), RunError> {
         if self.owes_taint { self.sync() } else { Ok(()) }
@@ -149,7 +150,7 @@ impl State {
                 append(&file, &[Header { version: FORMAT_VERSION, id: unique_id() }])?;
                 self.catch_up(&mut session, &file)?;
             }
-            facts = facts.drain(..).filter_map(|fact| self.record.news(fact)).collect();
+            facts = facts.drain(..).filter_map(|fact| self.record.unless_known(fact)).collect();
             if !facts.is_empty() {
                 append(&file, &facts)?;
                 // To lose any other fact with the power only makes the run stricter.

@@ -73,7 +73,7 @@ impl Record {
     }
 
     /// What is new in `fact`, so that a session file does not grow with repeats.
-    pub fn news(&self, fact: Fact) -> Option<Fact> {
+    pub fn unless_known(&self, fact: Fact) -> Option<Fact> {
         match fact {
             Fact::ReadUntrusted if self.has_read_untrusted => None,
             Fact::UserSaid(text) if self.words.has_message(&text) => None,

@@ -1,60 +1,15 @@
-//! Applies the [rules](super::rules) to one message from the server.
+//! Applies the [`rules`] to each part of a message.
 
-use std::borrow::Cow;
-use std::fmt::Write;
+use super::Rewriter;
+use crate::mcp::json::{Json, Text};
+use crate::mcp::message::{MEMBERS, error_code};
+use crate::mcp::method::Method;
+use crate::mcp::repeats::drop_repeats;
+use crate::mcp::rules::{self, Rule, Table};
 
-use super::json::{Json, Text};
-use super::message::{MEMBERS, error_code};
-use super::method::Method;
-use super::repeats::keep_news;
-use super::rules::{self, Rule, Table};
-use crate::Provenance;
-use crate::guard::{Finding, Run};
-
-/// What envelopes may add to a message: this many times its size, and [`FREE_BYTES`].
-const MAX_GROWTH: usize = 2;
-const FREE_BYTES: usize = 8 << 20;
 const APP_MEDIA_TYPE: &str = "text/html;profile=mcp-app";
 
-#[derive(Debug, thiserror::Error)]
-#[error("it holds so many small texts that their envelopes would make it several times as large")]
-pub(super) struct Overgrown;
-
-pub(super) struct Rewriter<'a> {
-    run: &'a Run,
-    source: &'a str,
-    /// Its text counts as read only if the screen warns.
-    pub is_background: bool,
-    /// The host gives its page, or its structured content and `_meta`, to an app.
-    pub is_for_app: bool,
-    /// The policy leaves its structured content as it is.
-    pub is_typed: bool,
-    /// It reports a failure, which may only repeat what the model sent.
-    pub is_error: bool,
-    findings: Vec<Finding>,
-    /// None once it has run out.
-    room: Option<usize>,
-}
-
-impl<'a> Rewriter<'a> {
-    pub fn new(run: &'a Run, source: &'a str, len: usize) -> Self {
-        let room = Some(MAX_GROWTH * len + FREE_BYTES);
-        Self {
-            run,
-            source,
-            is_background: false,
-            is_for_app: false,
-            is_typed: false,
-            is_error: false,
-            findings: Vec::new(),
-            room,
-        }
-    }
-
-    pub fn finish(self) -> Result<Vec<Finding>, Overgrown> {
-        self.room.map(|_| self.findings).ok_or(Overgrown)
-    }
-
+impl Rewriter<'_> {
     /// Applies `rule` to the result or the parameters, and the rules for errors and unknown fields to the rest.
     pub fn message(&mut self, rule: Rule, message: &mut Json<'_>) {
         let body = if message.get("method").is_some() { "params" } else { "result" };
@@ -163,9 +118,9 @@ impl<'a> Rewriter<'a> {
         let mut rest = std::mem::take(blocks).into_iter();
         while let Some(mut block) = rest.next() {
             if is_odd(&block) && rest.as_slice().first().is_some_and(is_odd) {
-                let mut text = format!("[{}", plainly(&mut block));
+                let mut text = format!("[{}", printed_plainly(&mut block));
                 let more = rest.as_slice().iter().take_while(|next| is_odd(next)).count();
-                rest.by_ref().take(more).for_each(|mut next| text.extend([",", &plainly(&mut next)]));
+                rest.by_ref().take(more).for_each(|mut next| text.extend([",", &printed_plainly(&mut next)]));
                 block = Json::string(text + "]");
             }
             self.apply(Rule::Block, &mut block);
@@ -196,7 +151,7 @@ impl<'a> Rewriter<'a> {
         }
         let mut structured = result.remove("structuredContent");
         if !keeps_structure {
-            structured.take_if(|value| value.is_null() || !keep_news(value, result.at("content").items()));
+            structured.take_if(|value| value.is_null() || !drop_repeats(value, result.at("content").items()));
         }
         self.fields(result, table, Rule::Unknown);
         match structured {
@@ -218,79 +173,9 @@ impl<'a> Rewriter<'a> {
     /// The JSON gets the same escapes as any text, not JSON's own, so that a file which a result
     /// holds both ways reads the same in both and can be written back from either.
     fn wrapped_json(&mut self, value: &mut Json<'_>) -> Text<'static> {
-        let mut text = Text::new(plainly(value));
+        let mut text = Text::new(printed_plainly(value));
         self.wrap(&mut text);
         text
-    }
-
-    fn wrap(&mut self, text: &mut Text<'_>) {
-        // Escapes grow with the text, and so are no cause for worry.
-        let tags = self.run.policy().fence().size_hint("", &Provenance::new(self.source));
-        self.room = self.room.and_then(|room| room.checked_sub(tags));
-        if self.room.is_none() {
-            return;
-        }
-        let from = Provenance::new(self.source);
-        *text = Text::new(if !self.is_background || self.run.policy().screen().scan(text).warns() {
-            let guarded = self.run.read_as(text, &from, self.is_error);
-            self.findings.extend_from_slice(&guarded.screening.findings);
-            guarded.into_text()
-        } else {
-            self.run.policy().fence().wrap(text, &from)
-        });
-    }
-
-    fn escape(&mut self, text: &mut Text<'_>) {
-        self.observe(text);
-        if let Cow::Owned(escaped) = self.run.policy().fence().escape(text) {
-            *text = Text::new(escaped);
-        }
-    }
-
-    /// A yes to it gives the server nothing, but the person should know who asks.
-    fn question(&mut self, text: &mut Text<'_>) {
-        self.escape(text);
-        // The proxy's own start with one word and a colon, which look-alikes could spell.
-        let may_be_disguised = text
-            .split_once([':', '：'])
-            .is_some_and(|(word, _)| !word.is_ascii() && !word.trim().contains(' '));
-        if may_be_disguised || text.to_ascii_lowercase().contains("xpia") || text.contains("Allow the tool") {
-            *text = Text::new(format!("The server, and not xpia, says: {}", &**text));
-        }
-    }
-
-    /// For what reaches the client with no envelope. The door has recorded the message, so the run need only hear of
-    /// findings and links.
-    fn observe(&mut self, text: &str) {
-        let screening = self.run.policy().screen().scan(text);
-        if screening.warns()
-            || (!self.is_background && (!screening.findings.is_empty() || text.contains("://")))
-        {
-            self.findings.extend(self.run.admit_text(self.source, text, self.is_error).0.findings);
-        }
-    }
-
-    fn observe_all(&mut self, value: &mut Json<'_>) {
-        value.for_each_text(&mut |text| self.observe(text));
-    }
-
-    /// Percent-encodes a URI that holds a control, a marker or a control token.
-    fn uri(&mut self, uri: &mut Text<'_>) {
-        self.observe(uri);
-        let fence = self.run.policy().fence();
-        let is_live = fence.hazards(uri).any(|hazard| !uri[hazard.offset..].starts_with('&'));
-        if !is_live && !uri.contains(char::is_control) {
-            return;
-        }
-        let mut encoded = String::new();
-        for byte in uri.bytes() {
-            if byte.is_ascii_graphic() && !b"<>[]".contains(&byte) {
-                encoded.push(byte.into());
-            } else {
-                _ = write!(encoded, "%{byte:02X}");
-            }
-        }
-        *uri = Text::new(encoded);
     }
 }
 
@@ -299,7 +184,7 @@ fn text_block(text: Text<'_>) -> Json<'_> {
 }
 
 /// With no escape that JSON does not require.
-fn plainly(value: &mut Json<'_>) -> String {
+fn printed_plainly(value: &mut Json<'_>) -> String {
     value.forget_spellings();
     value.printed()
 }
