@@ -1,6 +1,6 @@
 //! `xpia audit`
 
-use std::io::{BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::PathBuf;
 
 use xpia::guard::AuditSummary;
@@ -28,13 +28,7 @@ pub fn run(args: Args) -> Result<u8, Failure> {
     for input in args.files.into_iter().map(Input::of) {
         let (mut reader, mut line) = (BufReader::new(input.open()?), Vec::new());
         for number in 1.. {
-            line.clear();
-            if (&mut reader)
-                .take(MAX_LINE_BYTES)
-                .read_until(b'\n', &mut line)
-                .map_err(|error| input.stream_failure(&error))?
-                == 0
-            {
+            if !read_line(&mut reader, &mut line).map_err(|error| input.stream_failure(&error))? {
                 break;
             }
             if let Err(cause) = summary.add(&String::from_utf8_lossy(&line)) {
@@ -50,4 +44,14 @@ pub fn run(args: Args) -> Result<u8, Failure> {
     }
     emit(&if args.json { format!("{}\n", serde_json::json!(summary)) } else { summary.to_string() })?;
     Ok(u8::from(unread > 0))
+}
+
+/// Puts the next line in `line`, or the start of one that is too long. Gives false at the end of the input.
+fn read_line(reader: &mut impl BufRead, line: &mut Vec<u8>) -> io::Result<bool> {
+    line.clear();
+    reader.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', line)?;
+    if line.len() as u64 == MAX_LINE_BYTES && !line.ends_with(b"\n") {
+        reader.skip_until(b'\n')?;
+    }
+    Ok(!line.is_empty())
 }

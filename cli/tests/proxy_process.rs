@@ -180,6 +180,15 @@ fn several_proxies_share_one_audit_log() {
 }
 
 #[test]
+fn an_overlong_line_of_a_log_is_one_line() {
+    let log = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&log, "x".repeat(3 << 20) + "\ny\n").unwrap();
+    let output = Command::new(env!("CARGO_BIN_EXE_xpia")).arg("audit").arg(log.path()).output().unwrap();
+    let errors = String::from_utf8(output.stderr).unwrap();
+    assert!(errors.lines().count() == 2 && errors.contains(", line 2: "), "{errors}");
+}
+
+#[test]
 fn an_unwritable_audit_log_denies_calls() {
     let folder = tempfile::tempdir().unwrap();
     let (directory, file) = (folder.path().to_owned(), folder.path().join("audit.jsonl"));

@@ -50,8 +50,13 @@ impl Lines {
 }
 
 fn whole(line: &[u8], each: &mut impl FnMut(Line<'_>)) {
-    let line = line.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(line).trim_ascii();
+    let line = trimmed(line);
     if !line.is_empty() {
         each(Line::Whole(line));
     }
+}
+
+/// Without a byte-order mark and the white space around it.
+pub(super) fn trimmed(line: &[u8]) -> &[u8] {
+    line.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(line).trim_ascii()
 }

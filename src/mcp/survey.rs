@@ -4,16 +4,18 @@ use std::io::{self, BufRead, Read, Write};
 
 use serde_json::{Value, json};
 
-use super::catalog::{MAX_PAGES, MAX_TOOLS};
+use super::catalog::{MAX_PAGES, MAX_TOOLS, Tools, add_tools};
 use super::host::{CAPABILITIES_KEY, CLIENT_KEY, VERSION_KEY};
 use super::json::{self, Json};
-use super::lines::DEFAULT_MAX_MESSAGE_BYTES;
+use super::lines::{DEFAULT_MAX_MESSAGE_BYTES, trimmed};
 use super::listed_tool::ListedTool;
-use super::message::{Id, Key, Kind, METHOD_NOT_FOUND, Message, send_error, send_request};
+use super::message::{Key, Kind, METHOD_NOT_FOUND, Message, send_error, send_request};
 use super::method::Method;
 use crate::guard::quote::quoted;
 
 /// Lists all tools of the server at the other end of these streams. It calls none, and waits as long as they block.
+///
+/// A name that is listed twice comes once, as a [`Proxy`](super::Proxy) would take it.
 ///
 /// # Errors
 ///
@@ -30,16 +32,19 @@ pub fn list_tools(from_server: impl BufRead, to_server: impl Write) -> io::Resul
             params["_meta"] = json!({VERSION_KEY: "2026-07-28", CAPABILITIES_KEY: {}, CLIENT_KEY: client})
         }
     }
-    let mut tools = Vec::new();
+    let (mut tools, mut order) = (Tools::new(), Vec::new());
     for _ in 0..MAX_PAGES {
         let read = |page: &Json<'_>| {
-            tools.extend(ListedTool::on_page(page));
+            add_tools(page, &mut tools);
+            order.extend(
+                page.at("tools").items().iter().filter_map(|tool| tool.get_str("name")).map(String::from),
+            );
             page.get_str("nextCursor").map(String::from)
         };
         match link.request(&Method::ListTools, params.clone(), read)?.map_err(io::Error::other)? {
-            Some(cursor) if tools.len() < MAX_TOOLS => params["cursor"] = cursor.into(),
+            Some(cursor) if order.len() < MAX_TOOLS => params["cursor"] = cursor.into(),
             Some(_) => break,
-            None => return Ok(tools),
+            None => return Ok(order.iter().filter_map(|name| tools.remove(name)).collect()),
         }
     }
     Err(io::Error::other("its list of tools has no end"))
@@ -68,6 +73,7 @@ impl<Input: BufRead, Output: Write> Link<Input, Output> {
         self.sent += 1;
         let id = self.sent.to_string();
         self.send(|out| send_request(Some(&id), method, params, out))?;
+        let key = Key::String(id);
         loop {
             let mut bytes = Vec::new();
             if (&mut self.from_server).take(DEFAULT_MAX_MESSAGE_BYTES as u64).read_until(b'\n', &mut bytes)?
@@ -75,14 +81,13 @@ impl<Input: BufRead, Output: Write> Link<Input, Output> {
             {
                 return Err(io::Error::other("it closed its output before it had listed its tools"));
             }
-            let line = String::from_utf8_lossy(&bytes);
-            let Ok(Ok(Message { kind, json, .. })) =
-                json::read(line.trim()).map(|json| Message::new(json, ""))
+            let line = String::from_utf8_lossy(trimmed(&bytes));
+            let Ok(Ok(Message { kind, json, .. })) = json::read(&line).map(|json| Message::new(json, ""))
             else {
                 continue;
             };
             match kind {
-                Kind::Reply(Some(Id { key: Key::String(own), .. })) if own == id => {
+                Kind::Reply(Some(reply)) if [reply.key.twin(), reply.key.clone()].contains(&key) => {
                     let error = || {
                         format!(
                             "{} failed: {}",
