@@ -148,6 +148,28 @@ fn roles_come_from_the_key_the_schema_and_the_value() {
 }
 
 #[test]
+fn the_keys_of_a_map_are_destinations() {
+    let run = sending("");
+    run.vouch("lee").unwrap();
+    let outcomes = |users: Value| {
+        let schema = json!({ "properties": { "users": users } });
+        ["lee", "mallory", "notify"]
+            .map(|key| verdict(&run, send().schema(&schema), json!({ "to": "here", "users": { key: true } })))
+    };
+    for (keyword, entries) in [
+        ("additionalProperties", json!({ "type": "boolean" })),
+        ("patternProperties", json!({ ".": {} })),
+        ("propertyNames", json!({ "type": "string" })),
+    ] {
+        let map = json!({ "properties": { "notify": {} }, keyword: entries });
+        assert_eq!(outcomes(map), ["allowed", "unvouched", "allowed"], "{keyword}");
+    }
+    for open in [json!(true), json!({})] {
+        assert_eq!(outcomes(json!({ "additionalProperties": open })), ["allowed"; 3]);
+    }
+}
+
+#[test]
 fn links_in_text_need_vouching_and_file_names_do_not() {
     let run = sending("url = { seen_links = true }");
     run.after_tool("read", &json!({ "page": "Go to https://seen.test/a?b=1.\nOr not." }).to_string());

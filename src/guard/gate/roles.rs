@@ -95,13 +95,14 @@ impl<'v> Walk<'_, 'v> {
                 items.iter().enumerate().for_each(|(index, item)| self.visit(item, place, &view.item(index)))
             }
             Value::Object(fields) => {
+                let has_data_for_keys = is_map(view);
                 for (key, field) in fields {
                     let is_named = || {
                         view.keys().any(|declared| declared == key)
                             || self.rules.iter().any(|rule| rule.argument == *key)
                     };
-                    if !is_identifier(key) && !is_named() {
-                        self.odd_key(key, place, view);
+                    if (has_data_for_keys || !is_identifier(key)) && !is_named() {
+                        self.data_key(key, place, view);
                     }
                     self.visit(field, self.below(place, key), &view.field(key));
                 }
@@ -132,7 +133,8 @@ impl<'v> Walk<'_, 'v> {
         Place { key, kind: KeyKind::of(key), said, is_guarded }
     }
 
-    fn odd_key(&mut self, key: &'v str, place: Place<'v>, view: &View) {
+    /// A key that names no argument, and so is a value of the model's choosing.
+    fn data_key(&mut self, key: &'v str, place: Place<'v>, view: &View) {
         let is_destination = match (place.said, self.scrutiny) {
             (Said::Free, _) | (Said::Nothing, Scrutiny::NoOthers) => false,
             (Said::Nothing, Scrutiny::WhereReadsGo) => read_goes_to(key, place, view),
@@ -172,6 +174,14 @@ impl<'v> Walk<'_, 'v> {
             is_text,
         });
     }
+}
+
+/// Whether the schema describes the entries of an object whatever their keys, as it does for a table of users.
+fn is_map(view: &View) -> bool {
+    let mut entries = ["additionalProperties", "patternProperties", "propertyNames"]
+        .into_iter()
+        .flat_map(|keyword| view.all(keyword));
+    entries.any(|entry| entry.as_object().is_some_and(|keywords| !keywords.is_empty()))
 }
 
 fn read_goes_to(value: &str, place: Place, view: &View) -> bool {
