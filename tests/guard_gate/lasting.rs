@@ -10,18 +10,6 @@ use super::*;
 
 const POLICY: &str = "allow_vouched = ['send']\n[vouch.send]\nto = { from = { find = '$.email' } }\nurl = { seen_links = true }";
 
-/// Format version 1, with each kind of fact. Stored runs must go on opening, so these never change.
-const FROZEN_FACTS: [&str; 8] = [
-    r#""read_untrusted""#,
-    r#"{"user_said":"Tell lee@a.test"}"#,
-    r#"{"vouched":{"by":"[\"find\",\"$.email\"]","values":["kim@a.test"]}}"#,
-    r#"{"vouched":{"by":"[\"person\",null,\"send\",\"cc\"]","values":["pat@a.test"]}}"#,
-    r#"{"vouched":{"by":"[\"person_hosts\",null,\"send\",\"hook\"]","values":["b.test"]}}"#,
-    r#"{"vouched":{"by":"application","values":["7"]}}"#,
-    r#"{"vouched":{"by":"seen_links","values":["https://c.test/x"]}}"#,
-    r#"{"closed":{"question":"0123456789abcdef","by":""}}"#,
-];
-
 fn to(address: &str) -> Value {
     json!({ "to": address })
 }
@@ -34,31 +22,6 @@ fn session() -> (tempfile::TempDir, PathBuf) {
 
 fn join(path: &Path) -> Run {
     policy(POLICY).start_session(path).unwrap()
-}
-
-#[test]
-fn stored_runs_of_version_1_open_whole() {
-    let saved = format!(r#"{{"xpia_run":1,"id":"00000000000000aa","facts":[{}]}}"#, FROZEN_FACTS.join(","));
-    let (_folder, path) = session();
-    let yes = r#"{"approved":{"question":"00000000000000bb","call":"7380b77d63801e128abe6eefc2b144a88904d60c4cb283dd42841caff164c093"}}"#;
-    let entries = [r#"{"xpia_run":1,"id":"00000000000000aa"}"#, yes].into_iter().chain(FROZEN_FACTS);
-    fs::write(&path, String::from_iter(entries.map(|entry| format!("\u{1E}{entry}\n")))).unwrap();
-    assert_eq!(verdict(&join(&path), "send", to("yes@a.test")), "allowed");
-    for run in [
-        policy(POLICY).resume(&saved).unwrap(),
-        policy(POLICY).resume(&format!("\u{FEFF}{saved}\r\n")).unwrap(),
-        join(&path),
-    ] {
-        let vouched = json!({
-            "to": ["lee@a.test", "kim@a.test", 7], "cc": "pat@a.test", "hook": "https://b.test/a", "url": "https://c.test/x",
-        });
-        assert_eq!(
-            [vouched, to("pat@a.test")].map(|arguments| verdict(&run, "send", arguments)),
-            ["allowed", "unvouched"]
-        );
-        assert_eq!(run.id(), "00000000000000aa");
-    }
-    assert_eq!(policy(POLICY).resume(&saved).unwrap().save(), saved);
 }
 
 #[test]
@@ -107,6 +70,17 @@ fn runs_that_share_a_file_share_what_they_know_and_use_a_yes_once() {
         });
         assert_eq!(verdicts.iter().filter(|verdict| **verdict == "allowed").count(), 1);
     }
+}
+
+#[test]
+fn merging_what_is_known_does_not_grow_the_file() {
+    let (_folder, path) = session();
+    let run = join(&path);
+    run.observe("mail", "");
+    run.refuse(&question(&run, "send", to("x@a.test"))).unwrap();
+    let before = fs::read(&path).unwrap();
+    run.merge(&run.save()).unwrap();
+    assert_eq!(fs::read(&path).unwrap(), before);
 }
 
 #[test]

@@ -4,6 +4,7 @@
 mod audit;
 mod bounds;
 mod cases;
+mod frozen;
 mod lasting;
 mod policy;
 mod questions;

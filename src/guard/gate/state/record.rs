@@ -77,6 +77,7 @@ impl Record {
         match fact {
             Fact::ReadUntrusted if self.has_read_untrusted => None,
             Fact::UserSaid(text) if self.words.has_message(&text) => None,
+            Fact::Closed { question, .. } if self.is_closed(&question) => None,
             Fact::Vouched { by, mut values } => {
                 values.retain(|value| !self.vouches(&by, value));
                 values.sort_unstable();
