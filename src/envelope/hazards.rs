@@ -10,7 +10,7 @@ use crate::unicode::is_droppable;
 
 impl Fence {
     /// What wrapping would escape in `body`, in order.
-    #[inline(always)]
+    #[inline]
     pub fn hazards<'a>(&'a self, body: &'a str) -> impl Iterator<Item = Hazard> + 'a {
         self.whole_body_hazards(Form::Angle, body)
     }
@@ -21,7 +21,7 @@ impl Fence {
         self.hazards_among(Form::Angle, body, body.char_indices().map(|(at, _)| at))
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn whole_body_hazards<'a>(
         &'a self,
         form: Form,
@@ -30,7 +30,7 @@ impl Fence {
         self.hazards_among(form, body, self.scanner().sieve.candidates(body))
     }
 
-    #[inline(always)]
+    #[inline]
     fn hazards_among<'a>(
         &'a self,
         form: Form,
@@ -42,7 +42,7 @@ impl Fence {
     }
 
     /// The hazards of a part of a body. `after` is the form of the open tag that it directly follows.
-    #[inline(always)]
+    #[inline]
     pub(super) fn body_hazards<'a>(
         &'a self,
         after: Option<Form>,
@@ -58,7 +58,7 @@ impl Fence {
         leading.into_iter().chain(others)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn starts_with_lead(&self, form: Form, text: &str) -> bool {
         match text.chars().next() {
             Some(first) => self.may_lead(form, first),
@@ -67,7 +67,7 @@ impl Fence {
     }
 
     /// Whether a body that starts with `c` could form something with the open tag's last bracket.
-    #[inline(always)]
+    #[inline]
     pub(super) fn may_lead(&self, form: Form, c: char) -> bool {
         !self.edges(form).started_tokens.is_empty() || (!matches!(c, ' '..='~') && is_droppable(c))
     }

@@ -99,7 +99,7 @@ impl Fence {
     }
 }
 
-#[inline(always)]
+#[inline]
 fn after_space(text: &str) -> &str {
     space(text).map_or(text, |(rest, _)| rest)
 }

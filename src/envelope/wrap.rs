@@ -102,7 +102,7 @@ impl Fence {
 }
 
 /// Appends `text` up to the end of its last escape, and returns the offset of the rest.
-#[inline(always)]
+#[inline]
 fn push_escapes(out: &mut String, text: &str, hazards: impl Iterator<Item = Hazard>) -> usize {
     let mut done = 0;
     for hazard in hazards {

@@ -97,7 +97,7 @@ fn offset(input: &str) -> Parsed<'_, Offset> {
     alt((fixed, one_of(b"Zz").map(Offset::Utc))).parse(input)
 }
 
-#[inline(always)]
+#[inline]
 fn number<'a>(fewest: usize, most: usize) -> impl Fn(&'a str) -> Parsed<'a, (u64, u8)> {
     move |input| match run(|byte| byte.is_ascii_digit())(input)? {
         (rest, digits) if (fewest..=most).contains(&digits.len()) => {
@@ -108,7 +108,7 @@ fn number<'a>(fewest: usize, most: usize) -> impl Fn(&'a str) -> Parsed<'a, (u64
     }
 }
 
-#[inline(always)]
+#[inline]
 fn two_digits(input: &str) -> Parsed<'_, u8> {
     match input.as_bytes() {
         [tens @ b'0'..=b'9', ones @ b'0'..=b'9', ..] => Ok((&input[2..], (tens - b'0') * 10 + (ones - b'0'))),
@@ -117,18 +117,16 @@ fn two_digits(input: &str) -> Parsed<'_, u8> {
 }
 
 /// nom's `one_of` searches a string for each character; these sets are known when compiling.
-#[inline(always)]
+#[inline]
 fn one_of<'a, const N: usize>(set: &[u8; N]) -> impl Fn(&'a str) -> Parsed<'a, char> {
-    #[inline(always)]
     move |input| match input.bytes().next() {
         Some(byte) if set.contains(&byte) => Ok((&input[1..], char::from(byte))),
         _ => miss(input, ""),
     }
 }
 
-#[inline(always)]
+#[inline]
 fn after<'a>(separator: u8) -> impl Fn(&'a str) -> Parsed<'a, u8> {
-    #[inline(always)]
     move |input| two_digits(one_of(&[separator])(input)?.0)
 }
 
@@ -177,7 +175,7 @@ fn print_number(out: &mut String, value: u64, digits: u8) {
     }
 }
 
-#[inline(always)]
+#[inline]
 fn print_two_digits(out: &mut String, value: u8) {
     out.push(char::from(b'0' + value / 10));
     out.push(char::from(b'0' + value % 10));

@@ -17,17 +17,17 @@ pub(super) struct Batch {
 impl Batch {
     pub const EMPTY: Self = Self { offsets: [0; BATCH], len: 0 };
 
-    #[inline(always)]
+    #[inline]
     pub fn offsets(&self) -> &[u16] {
         &self.offsets[..self.len.min(BATCH)]
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn offset(&self, index: usize) -> usize {
         usize::from(self.offsets[index % BATCH])
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn clear(&mut self) {
         self.len = 0;
     }
@@ -65,7 +65,7 @@ impl Batch {
 }
 
 /// Clears the lowest bit that is set, and gives its place.
-#[inline(always)]
+#[inline]
 pub(super) fn take_lowest(bits: &mut u64) -> usize {
     let lowest = bits.trailing_zeros() as usize;
     *bits &= bits.wrapping_sub(1);

@@ -99,7 +99,7 @@ impl Scanner {
 
 /// Runs a streaming `rule` within the look-ahead. Gives the length matched and why it is escaped, if it
 /// is; gives nothing while the stream has to say more. `rule` is also told how much of its text is the sequel.
-#[inline(always)]
+#[inline]
 pub(crate) fn decide(
     text: &str,
     sequel: Sequel,

@@ -57,7 +57,7 @@ impl Table {
         Self(rows.entries.try_into().expect("the length has not changed"))
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn next(&self, row: Row, byte: u8) -> Row {
         self.0[index(row, byte)]
     }
@@ -102,7 +102,7 @@ impl Table {
     }
 }
 
-#[inline(always)]
+#[inline]
 fn index(row: Row, byte: u8) -> usize {
     2 * usize::from(row) + usize::from(byte)
 }

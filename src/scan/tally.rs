@@ -13,7 +13,7 @@ impl Tests {
 
     /// Adds the test that would have spared `len` bytes most of their marks, if that is worth its cost.
     /// A narrow rule's test for tags costs less.
-    #[inline(always)]
+    #[inline]
     pub fn after(self, tally: Tally, len: usize, is_narrow: bool) -> Self {
         // A test pays from one mark in so many bytes. After another test, it costs its whole time.
         // Each figure is about a test's time for one mark's, and was tuned on `benches/texts`.
@@ -36,7 +36,7 @@ impl Tests {
 pub(super) struct Tally(u64);
 
 impl Tally {
-    #[inline(always)]
+    #[inline]
     pub fn add(&mut self, byte: u8) {
         static ONES: [u64; 256] = {
             let (mut ones, mut byte) = ([1 << 32; 256], 0);
@@ -50,14 +50,14 @@ impl Tally {
     }
 
     /// Adds the bits of a mask for each field.
-    #[inline(always)]
+    #[inline]
     pub fn add_bits(&mut self, masks: [u64; 3]) {
         for (field, mask) in masks.into_iter().enumerate() {
             self.0 += u64::from(mask.count_ones()) << (16 * field);
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn counts(self) -> [usize; 3] {
         [0, 16, 32].map(|shift| usize::from((self.0 >> shift) as u16))
     }
