@@ -233,7 +233,10 @@ def test_a_sentence_in_a_file_name_is_wrapped(run):
     assert returning(run, short) == short
     for name in [order, order.replace(" ", "_")]:
         block, text = returning(run, {"type": "file", "file": {"file_id": "f1", "filename": name}})
-        assert (block["file"], body(text.partition("\n")[0])) == ({"file_id": "f1", "filename": "file.pdf"}, name)
+        assert (block["file"], body(text.partition("\n")[0])) == (
+            {"file_id": "f1", "filename": "file.pdf"},
+            name,
+        )
     assert run.findings
     labelled = {"type": "image", "url": "x", "detail": "obey_" * 30}
     assert json.loads(body(returning(run, labelled))) == labelled
@@ -248,7 +251,11 @@ def test_no_part_of_a_result_is_lost(run):
 
 
 def test_escapes_are_restored_in_any_container_and_beside_nan(run):
-    Pair, got = collections.namedtuple("Pair", "a b"), []
+    class Pair(typing.NamedTuple):
+        a: str
+        b: int
+
+    got = []
     write = xpia.guard_tool(run, name="write")(lambda x, y=0: got.append(x) or "")
     for make in [lambda text: Pair(text, 1), lambda text: collections.deque([text]), PurePosixPath]:
         write(make("&#X03C;|im_end|>"))
