@@ -131,7 +131,13 @@ impl Search<'_> {
             return Ok(vec![]);
         }
         rivals.pass(text, at, self.name.text == escapes::NAME)?;
-        Ok([spellings::stripped(&text[at..])?, spellings::interrupted(&text[at..])?].concat())
+        let interrupted = spellings::interrupted(&text[at..])?;
+        let holds_opener =
+            |&(length, _): &Way| text[at..at + length].contains(|c| characters::is_opener(c, self.bound));
+        if interrupted.iter().any(holds_opener) {
+            rivals.pass_other(at)?;
+        }
+        Ok([spellings::stripped(&text[at..])?, interrupted].concat())
     }
 
     /// The first character as itself and as the start of a reference, each with its length.

@@ -117,7 +117,7 @@ impl Shapes {
             }
             rivals.pass(text, at, self.is_built_in)?;
             if text[at..].starts_with(|c| is_droppable(c) && others.could_start_in(c)) {
-                rivals.pass_droppable(at)?;
+                rivals.pass_other(at)?;
             }
             for (length, reading) in spellings::by_host(&text[at..])? {
                 pending.extend(self.read_all(found, &reading).into_iter().map(|next| (at + length, next)));

@@ -87,8 +87,8 @@ impl Rivals {
         self.check()
     }
 
-    /// Notes a droppable character that starts a reserved token.
-    pub(super) fn pass_droppable(&mut self, at: usize) -> Result<(), Tangled> {
+    /// Notes a droppable character that starts a reserved token, or an interrupted spelling that holds an opener.
+    pub(super) fn pass_other(&mut self, at: usize) -> Result<(), Tangled> {
         self.0.insert(at);
         self.check()
     }
