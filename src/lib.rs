@@ -45,6 +45,8 @@ pub mod guard;
 mod json;
 #[cfg(feature = "mcp")]
 pub mod mcp;
+#[cfg(feature = "guard")]
+mod reply;
 mod scan;
 mod switch;
 mod transcript;

@@ -2,6 +2,7 @@
 
 mod action;
 mod audit;
+mod clean;
 mod failure;
 mod input;
 mod inspect;
@@ -37,6 +38,8 @@ enum Command {
     Inspect(inspect::Args),
     /// Replace each whole envelope in a text by its body
     Strip(strip::Args),
+    /// Make a model's reply fit to show: take out our tags, and defuse links to other hosts
+    Clean(clean::Args),
     /// Find text that is shaped like an instruction to a model
     Screen(screen::Args),
     /// Build a prompt from your instructions and named, untrusted fields
@@ -64,6 +67,7 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Prompt(args) => prompt::run(args),
         Command::Action(args) => action::run(args),
         Command::Strip(args) => strip::run(args),
+        Command::Clean(args) => clean::run(args),
         Command::Proxy(args) => proxy::run(args),
         Command::Policy(command) => policy::run(command),
         Command::Audit(args) => audit::run(args),

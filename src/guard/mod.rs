@@ -4,6 +4,7 @@
 //! | --- | --- | --- |
 //! | Gate | [`Policy`] | Runs the tool calls that are vouched for, asks about or denies the rest, and wraps results. |
 //! | Typed actions | [`Actions`] | Turns a reply into one of a fixed set of actions, or rejects it. |
+//! | Reply filter | [`ReplyFilter`] | Takes our tags out of a reply, and defuses links that nobody vouches for. |
 //! | Prompt builder | [`Prompt`] | Puts untrusted fields after trusted instructions. |
 //! | Screen | [`screen()`] | Finds text shaped like an instruction. Best effort. |
 //!
@@ -30,6 +31,7 @@ pub(crate) mod gate;
 mod private_file;
 mod prompt;
 pub(crate) mod quote;
+mod reply;
 mod schema;
 mod screen;
 pub(crate) mod unique_id;
@@ -41,5 +43,8 @@ pub use gate::{
     PolicyError, Question, Run, RunError, SourcedFinding, Tool, Unvouched, Vouch, is_write_shaped,
 };
 pub use prompt::Prompt;
+pub use reply::{HostError, ReplyFilter};
 pub use schema::SchemaError;
 pub use screen::{Finding, REDACTED, Rule, RuleError, Screen, Screening, screen};
+
+pub use crate::reply::{Defused, DefusedKind, REPORT_LIMIT};

@@ -21,7 +21,7 @@ mod state;
 mod tool_set;
 mod typos;
 mod verdict;
-mod vouch;
+pub(super) mod vouch;
 mod write_back;
 mod write_shaped;
 

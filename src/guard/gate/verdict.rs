@@ -97,7 +97,7 @@ impl Judge<'_> {
             || self.is_remembered(part, url.as_ref())
     }
 
-    fn vouches_for_link(&self, link: &str) -> bool {
+    pub fn vouches_for_link(&self, link: &str) -> bool {
         let (words, full) = (&self.record.words, with_scheme(link));
         let url = WebUrl::parse(&full);
         self.policy_vouches(self.policy.0.vouch_rules.iter(), link, url.as_ref())

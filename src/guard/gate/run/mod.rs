@@ -2,6 +2,7 @@
 
 mod calls;
 mod reading;
+mod replies;
 mod shared;
 
 use std::path::Path;

@@ -23,6 +23,13 @@ fn as_json(text: &str) -> Value {
     parse_strict_json(text).unwrap_or_else(|_| text.into())
 }
 
+/// The URLs that `text` spells out in full. A reply may link to them, and a rule with `seen_links` takes them.
+fn seen_links(text: &str) -> Option<Fact> {
+    // JSON may write any of `://` as an escape.
+    let values = (text.contains(":/") || text.contains('\\')).then(|| full_urls(&as_json(text)))?;
+    (!values.is_empty()).then(|| Fact::Vouched { by: voucher::SEEN_LINKS.into(), values })
+}
+
 impl Run {
     /// Records what the user wrote. A value that stands there as whole tokens is vouched for.
     ///
@@ -83,11 +90,16 @@ impl Run {
 
     /// Screens and wraps untrusted text that is not a tool's result, such as the mail that starts the run.
     pub fn read(&self, text: &str, from: &Provenance<'_>) -> Guarded {
-        self.read_as(text, from, false)
+        self.wrap(text, from, true)
     }
 
+    #[cfg(feature = "mcp")]
     pub(crate) fn read_as(&self, text: &str, from: &Provenance<'_>, is_error: bool) -> Guarded {
-        match self.admit_text(from.source.as_deref().unwrap_or_default(), text, is_error) {
+        self.wrap(text, from, self.proxy_keeps_links(is_error))
+    }
+
+    fn wrap(&self, text: &str, from: &Provenance<'_>, keeps_links: bool) -> Guarded {
+        match self.take_in(from.source.as_deref().unwrap_or_default(), text, keeps_links) {
             (screening, Ok(())) => Guarded::wrapped(self.policy(), text, from, screening),
             (_, Err(fault)) => Guarded::withheld(fault),
         }
@@ -98,7 +110,7 @@ impl Run {
     ///
     /// In a session, pass the content on only if [`sync`](Self::sync) then succeeds.
     pub fn observe(&self, source: &str, text: &str) -> Screening {
-        self.admit_text(source, text, false).0
+        self.take_in(source, text, true).0
     }
 
     #[cfg(feature = "mcp")]
@@ -117,14 +129,24 @@ impl Run {
         self.lock().audit.is_some()
     }
 
-    /// The links in an error do not vouch: it often repeats the one that the model made up.
+    /// A proxy sees no replies and runs for long, so it keeps links only for a rule that takes them.
+    #[cfg(feature = "mcp")]
+    fn proxy_keeps_links(&self, is_error: bool) -> bool {
+        !is_error && self.policy().takes_seen_links()
+    }
+
+    #[cfg(feature = "mcp")]
     pub(crate) fn admit_text(
         &self,
         source: &str,
         text: &str,
         is_error: bool,
     ) -> (Screening, Result<(), RunError>) {
-        let links = if is_error { None } else { self.seen_links(text) };
+        self.take_in(source, text, self.proxy_keeps_links(is_error))
+    }
+
+    fn take_in(&self, source: &str, text: &str, keeps_links: bool) -> (Screening, Result<(), RunError>) {
+        let links = if keeps_links { seen_links(text) } else { None };
         let recorded = self.lock().state.add([Fact::ReadUntrusted].into_iter().chain(links));
         let screening = self.policy().screen().scan(text);
         self.note_findings(source, &screening.findings);
@@ -142,7 +164,8 @@ impl Run {
     fn pass_result(&self, call: Call, text: &str, outcome: Outcome) -> Guarded {
         let mut guarded = match self.policy().trusts(call.tool) {
             true => Guarded::unchanged(text),
-            false => self.read_as(text, &Provenance::new(tool_source(call.tool)), outcome != Outcome::Result),
+            // The links in an error do not vouch: it often repeats the one that the model made up.
+            false => self.wrap(text, &Provenance::new(tool_source(call.tool)), outcome == Outcome::Result),
         };
         let vouched = if outcome == Outcome::Result { self.learn_from(call.tool, [|| text]) } else { Ok(()) };
         let logged =
@@ -160,25 +183,19 @@ impl Run {
         parts: impl IntoIterator<Item = impl FnOnce() -> Part>,
     ) -> Result<(), RunError> {
         let (policy, mut facts) = (self.policy(), Vec::new());
-        let (fields, gives_links) =
-            (fields_of(&policy.0.vouch_rules, tool), policy.takes_seen_links() && policy.trusts(tool));
+        let (fields, gives_links) = (fields_of(&policy.0.vouch_rules, tool), policy.trusts(tool));
         if fields.is_empty() && !gives_links {
             return Ok(());
         }
         for part in parts.into_iter().map(|make| make()) {
-            let result = as_json(part.as_ref());
+            let result = if fields.is_empty() { Value::Null } else { as_json(part.as_ref()) };
             facts.extend(fields.iter().map(|field| Fact::Vouched {
                 by: field.name.clone(),
                 values: scalars(field.path.query(&result).all()),
             }));
-            facts.extend(self.seen_links(part.as_ref()).filter(|_| gives_links));
+            facts.extend(gives_links.then(|| seen_links(part.as_ref())).flatten());
         }
         self.lock().state.add(facts)
-    }
-
-    fn seen_links(&self, text: &str) -> Option<Fact> {
-        let links = || Fact::Vouched { by: voucher::SEEN_LINKS.into(), values: full_urls(&as_json(text)) };
-        self.policy().takes_seen_links().then(links)
     }
 
     /// Writes the audit line of an allowed call.

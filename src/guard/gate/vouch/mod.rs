@@ -1,10 +1,11 @@
 //! The rules under `[vouch]`, and the shapes of the values that they are about.
 
-pub(super) mod address;
+pub(in crate::guard) mod address;
 pub(super) mod links;
 pub(super) mod path;
 pub(super) mod results;
 mod rule;
 
 pub use rule::Vouch;
-pub(super) use rule::{VouchRule, host_pattern};
+pub(super) use rule::VouchRule;
+pub(in crate::guard) use rule::host_pattern;

@@ -1,0 +1,81 @@
+//! `xpia clean`
+
+use std::io::{self, ErrorKind, Read, Write};
+
+use xpia::guard::ReplyFilter;
+
+use crate::Failure;
+use crate::failure::note;
+use crate::input::Input;
+use crate::output::{Output, written};
+use crate::tags::Tags;
+
+const CHUNK: usize = 64 << 10;
+
+#[derive(clap::Args)]
+#[command(after_help = "What was defused is listed on standard error. The exit status is 0 all the same.")]
+pub struct Args {
+    /// A host whose links and images stay, such as docs.rs, *.python.org or localhost:8080; may be repeated
+    #[arg(long, value_name = "HOST")]
+    allow_host: Vec<String>,
+    #[command(flatten)]
+    tags: Tags,
+    #[command(flatten)]
+    input: Input,
+}
+
+pub fn run(args: Args) -> Result<u8, Failure> {
+    let filter = ReplyFilter::for_fence(&args.tags.fence()?).allow_hosts(&args.allow_host);
+    let mut filter = filter.map_err(|error| Failure::usage(format!("--allow-host: {error}")))?;
+    let mut source = Utf8Chunks { source: args.input.open()?, bytes: Vec::new(), offset: 0 };
+    let mut output = Output::new();
+    let shown = loop {
+        let shown = match source.next().map_err(|error| args.input.stream_failure(&error))? {
+            Some(chunk) => filter.push(&chunk),
+            None => break output.write_all(filter.finish().as_bytes()).and_then(|()| output.finish()),
+        };
+        if let Err(error) = output.write_all(shown.as_bytes()).and_then(|()| output.flush()) {
+            break Err(error);
+        }
+    };
+    written(shown)?;
+    filter.defused().iter().for_each(|defused| note(format!("defused {defused}")));
+    match filter.defused_count() - filter.defused().len() as u64 {
+        0 => {}
+        more => note(format!("defused {more} more")),
+    }
+    Ok(0)
+}
+
+/// Gives text as soon as it arrives, in whole characters.
+struct Utf8Chunks {
+    source: Box<dyn Read>,
+    /// The start of a character.
+    bytes: Vec<u8>,
+    offset: usize,
+}
+
+impl Utf8Chunks {
+    fn next(&mut self) -> io::Result<Option<String>> {
+        let mut chunk = [0; CHUNK];
+        let len = match self.source.read(&mut chunk) {
+            Err(error) if error.kind() == ErrorKind::Interrupted => return Ok(Some(String::new())),
+            Ok(0) if self.bytes.is_empty() => return Ok(None),
+            read => read?,
+        };
+        self.bytes.extend_from_slice(&chunk[..len]);
+        let text = match simdutf8::compat::from_utf8(&self.bytes) {
+            Ok(text) => text.to_owned(),
+            Err(error) if error.error_len().is_none() && len > 0 => {
+                String::from_utf8_lossy(&self.bytes[..error.valid_up_to()]).into_owned()
+            }
+            Err(error) => {
+                let message = format!("not UTF-8 at byte {}", self.offset + error.valid_up_to());
+                return Err(io::Error::new(ErrorKind::InvalidData, message));
+            }
+        };
+        self.bytes.drain(..text.len());
+        self.offset += text.len();
+        Ok(Some(text))
+    }
+}

@@ -1,0 +1,274 @@
+//! CommonMark's block structure, a line at a time, as far as it tells code from the rest.
+//!
+//! It follows only what renderers agree on. At anything else it is *lost* for good, and takes nothing for code.
+
+use smallvec::SmallVec;
+
+use super::ahead::{Ahead, Seen, ends_line, is_blank};
+use super::html_block::{Opening, is_last_line, opening};
+use super::markers::{
+    fence_len, is_heading, is_rule, is_underline, list_marker, may_be_delimiter_row, may_be_footnote,
+};
+
+const MAX_DEPTH: usize = 9;
+const CODE_INDENT: usize = 4;
+const BYTE_ORDER_MARK: &str = "\u{FEFF}";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Container {
+    Quote,
+    /// A list item, with the indent of its content.
+    Item(usize),
+}
+
+/// The block that the last line has left open.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+enum Leaf {
+    #[default]
+    None,
+    Paragraph,
+    /// A table or definitions, which are a paragraph to some renderers.
+    MaybeParagraph,
+    Fence(u8, usize),
+    Html,
+    HtmlUntil(&'static str),
+    Lost,
+}
+
+/// What the content of a line is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Line {
+    Code,
+    /// Prose that nothing before it reaches into. A blank line is that too.
+    FirstProse,
+    MoreProse,
+    /// Raw HTML, in a block that only a blank line or the end of its container ends.
+    Html,
+    #[default]
+    Unknown,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Blocks {
+    containers: SmallVec<[Container; MAX_DEPTH]>,
+    leaf: Leaf,
+    /// The leaf, should the `<` that this line starts with be defused.
+    leaf_if_text: Option<Leaf>,
+}
+
+/// The first character after the markers read so far.
+#[derive(Default)]
+struct Cursor {
+    at: usize,
+    byte: u8,
+    column: usize,
+    /// The column at which the innermost container's content starts.
+    margin: usize,
+}
+
+impl Cursor {
+    /// Passes a marker of `len` bytes, and the blanks after it.
+    fn pass(&mut self, ahead: &Ahead, len: usize) -> Seen<()> {
+        let from = self.at + len;
+        (self.at, self.byte) = ahead.skip(from, is_blank)?;
+        let next = |column: usize, byte| if byte == b'\t' { column / 4 * 4 + 4 } else { column + 1 };
+        self.column = ahead.text(from..self.at).bytes().fold(self.column + len, next);
+        Ok(())
+    }
+
+    /// Passes a `>`. False if a tab follows, whose width renderers differ on.
+    fn pass_quote(&mut self, ahead: &Ahead) -> Seen<bool> {
+        let (from, column) = (self.at, self.column + 1);
+        self.pass(ahead, 1)?;
+        self.margin = self.column.min(column + 1);
+        Ok(!ahead.text(from..self.at).contains('\t'))
+    }
+
+    fn indent(&self) -> usize {
+        self.column.saturating_sub(self.margin)
+    }
+}
+
+const LOST: Seen<(Leaf, Line)> = Ok((Leaf::Lost, Line::Unknown));
+
+impl Blocks {
+    pub fn lose(&mut self) {
+        (self.leaf, self.leaf_if_text) = (Leaf::Lost, None);
+    }
+
+    pub fn may_be_table(&self) -> bool {
+        self.leaf == Leaf::MaybeParagraph
+    }
+
+    pub fn is_quoted(&self) -> bool {
+        self.containers.contains(&Container::Quote)
+    }
+
+    /// The paragraph may hold a definition.
+    pub fn doubt_paragraph(&mut self) {
+        if self.leaf == Leaf::Paragraph {
+            self.leaf = Leaf::MaybeParagraph;
+        }
+    }
+
+    /// The `<` that this line starts with has become text.
+    pub fn cancel_html(&mut self) {
+        self.leaf = self.leaf_if_text.take().unwrap_or(self.leaf);
+    }
+
+    /// Takes in the line that `ahead` starts with. Gives what it is, and where its content starts.
+    /// After an error, `self` is half changed.
+    pub fn enter(&mut self, ahead: &Ahead, is_first: bool) -> Seen<(Line, usize)> {
+        let has_mark = is_first && ahead.has(0, BYTE_ORDER_MARK)?;
+        let mut cursor = Cursor { at: if has_mark { BYTE_ORDER_MARK.len() } else { 0 }, ..Cursor::default() };
+        self.leaf_if_text = None;
+        let (leaf, line) = self.read(ahead, &mut cursor)?;
+        self.leaf = leaf;
+        // Only some renderers skip the mark, and the others see a paragraph.
+        match (line, leaf) {
+            _ if !has_mark => {}
+            (Line::FirstProse, Leaf::Paragraph) if self.containers.is_empty() => {}
+            (Line::FirstProse, Leaf::None) if self.containers.is_empty() => self.leaf = Leaf::MaybeParagraph,
+            _ => {
+                self.lose();
+                return Ok((Line::Unknown, cursor.at));
+            }
+        }
+        Ok((line, cursor.at))
+    }
+
+    fn read(&mut self, ahead: &Ahead, cursor: &mut Cursor) -> Seen<(Leaf, Line)> {
+        if self.leaf == Leaf::Lost {
+            return LOST;
+        }
+        cursor.pass(ahead, 0)?;
+        let mut matched = 0;
+        for container in &self.containers {
+            match *container {
+                Container::Quote if cursor.byte == b'>' => {
+                    if cursor.indent() >= CODE_INDENT || !cursor.pass_quote(ahead)? {
+                        return LOST;
+                    }
+                }
+                Container::Item(width) if cursor.indent() >= width || ends_line(cursor.byte) => {
+                    cursor.margin += width;
+                }
+                _ => break,
+            }
+            matched += 1;
+        }
+        let is_inside = matched == self.containers.len();
+        match self.leaf {
+            Leaf::Fence(..) | Leaf::HtmlUntil(_) if !is_inside => LOST,
+            Leaf::Fence(sign, len) => in_fence(ahead, cursor, sign, len),
+            Leaf::HtmlUntil(end) => in_html_until(ahead, cursor, end),
+            Leaf::Html if matches!(cursor.byte, b'\x0B' | b'\x0C') => LOST,
+            Leaf::Html if is_inside && !ends_line(cursor.byte) => Ok((Leaf::Html, Line::Html)),
+            _ => self.open(ahead, cursor, matched),
+        }
+    }
+
+    /// Reads the blocks that start on this line, inside the first `depth` containers.
+    fn open(&mut self, ahead: &Ahead, cursor: &mut Cursor, mut depth: usize) -> Seen<(Leaf, Line)> {
+        let mut paragraph =
+            Some(self.leaf).filter(|leaf| matches!(leaf, Leaf::Paragraph | Leaf::MaybeParagraph));
+        let opened = loop {
+            let (at, byte, is_lazy) = (cursor.at, cursor.byte, depth < self.containers.len());
+            // The paragraph's leaf if this line goes on with it, as far as renderers agree on that.
+            let continued = match paragraph {
+                Some(Leaf::MaybeParagraph) if is_lazy => Leaf::Lost,
+                leaf => leaf.unwrap_or(Leaf::Paragraph),
+            };
+            let is_disputed = paragraph.is_some() && (is_lazy || continued != Leaf::Paragraph);
+            let prose = |leaf| match leaf {
+                Leaf::Lost => (leaf, Line::Unknown),
+                _ => (leaf, if paragraph.is_some() { Line::MoreProse } else { Line::FirstProse }),
+            };
+            if ends_line(byte) {
+                break (Leaf::None, Line::FirstProse);
+            }
+            let is_delimiter_row = paragraph.is_some() && may_be_delimiter_row(ahead, at)?;
+            let container = match byte {
+                b'\x0B' | b'\x0C' => return LOST,
+                _ if cursor.indent() >= CODE_INDENT => match paragraph {
+                    None if is_lazy => return LOST,
+                    None => break (Leaf::None, Line::Code),
+                    Some(_) if is_delimiter_row => return LOST,
+                    Some(_) if is_disputed && !byte.is_ascii_alphabetic() && byte != b'[' => return LOST,
+                    Some(_) => return Ok(prose(continued)),
+                },
+                b'>' => cursor.pass_quote(ahead)?.then_some(Container::Quote),
+                b'=' | b'-' if paragraph.is_some() && is_underline(ahead, at)? => match is_disputed {
+                    false => break (Leaf::None, Line::FirstProse),
+                    true if is_lazy && is_rule(ahead, at)? => break (Leaf::None, Line::FirstProse),
+                    true => return LOST,
+                },
+                b'-' | b'*' | b'_' if is_rule(ahead, at)? => break (Leaf::None, Line::FirstProse),
+                b'#' if is_heading(ahead, at)? => break (Leaf::None, Line::FirstProse),
+                b'`' | b'~' if let Some(len) = fence_len(ahead, at)? => {
+                    break (Leaf::Fence(byte, len), Line::Code);
+                }
+                b'[' if may_be_footnote(ahead, at)? => return LOST,
+                b'<' if let Some(opening) = opening(ahead, at)? => {
+                    self.leaf_if_text =
+                        Some(if paragraph.is_some() && is_lazy { Leaf::Lost } else { continued });
+                    match opening {
+                        Opening::LoneTag if is_disputed => return LOST,
+                        Opening::LoneTag if paragraph.is_some() => return Ok(prose(continued)),
+                        Opening::LoneTag | Opening::Element => break (Leaf::Html, Line::Html),
+                        Opening::Until(end) => break in_html_until(ahead, cursor, end)?,
+                        Opening::Disputed => return LOST,
+                    }
+                }
+                _ if let Some(len) = list_marker(ahead, at)? => {
+                    let interrupts = len == 1 || (len == 2 && byte == b'1');
+                    if paragraph.is_some() && !is_lazy && !interrupts {
+                        return if is_disputed || byte == b'0' { LOST } else { Ok(prose(continued)) };
+                    }
+                    let (margin, end) = (cursor.margin, cursor.column + len);
+                    cursor.pass(ahead, len)?;
+                    cursor.margin = cursor.column;
+                    let is_plain =
+                        !ends_line(cursor.byte) && cursor.column - end <= CODE_INDENT && !is_delimiter_row;
+                    is_plain.then_some(Container::Item(cursor.column - margin))
+                }
+                _ if is_delimiter_row => return if is_lazy { LOST } else { Ok(prose(Leaf::MaybeParagraph)) },
+                _ if paragraph.is_some() => return Ok(prose(continued)),
+                _ => break prose(continued),
+            };
+            let Some(container) = container.filter(|_| depth < MAX_DEPTH) else { return LOST };
+            self.containers.truncate(depth);
+            self.containers.push(container);
+            (depth, paragraph) = (depth + 1, None);
+        };
+        self.containers.truncate(depth);
+        Ok(opened)
+    }
+}
+
+fn in_fence(ahead: &Ahead, cursor: &Cursor, sign: u8, len: usize) -> Seen<(Leaf, Line)> {
+    let (end, _) = ahead.skip(cursor.at, |byte| byte == sign)?;
+    if end - cursor.at >= len {
+        let (line_end, last) = ahead.skip(end, |byte| {
+            !ends_line(byte) && (!byte.is_ascii_graphic() || matches!(byte, b'`' | b'~'))
+        })?;
+        let is_exact = ahead.text(end..line_end).bytes().all(|byte| byte == b' ');
+        let has_tab = ahead.text(0..end).contains('\t');
+        match ends_line(last) {
+            true if cursor.indent() >= CODE_INDENT && !has_tab => {}
+            true if is_exact && cursor.indent() < CODE_INDENT => return Ok((Leaf::None, Line::Code)),
+            true => return LOST,
+            false => {}
+        }
+    }
+    Ok((Leaf::Fence(sign, len), Line::Code))
+}
+
+fn in_html_until(ahead: &Ahead, cursor: &Cursor, end: &'static str) -> Seen<(Leaf, Line)> {
+    let leaf = match is_last_line(ahead.text(cursor.at..ahead.line_end(cursor.at)?), end) {
+        Some(true) => Leaf::None,
+        Some(false) => Leaf::HtmlUntil(end),
+        None => Leaf::Lost,
+    };
+    Ok((leaf, Line::Unknown))
+}

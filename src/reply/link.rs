@@ -1,0 +1,63 @@
+//! What follows the `]` of a Markdown link, image or definition.
+
+use std::ops::Range;
+
+use super::ahead::{Ahead, END, Seen, ends_line, ends_word, is_blank};
+
+pub(super) struct Tail {
+    pub destination: Range<usize>,
+    /// Every renderer reads it alike up to its `)`, and it holds nothing that other markup could start with.
+    pub is_simple: bool,
+}
+
+/// `ahead` starts with `](`.
+pub(super) fn inline(ahead: &Ahead) -> Seen<Tail> {
+    let is_plain = |byte| !ends_line(byte) && !matches!(byte, b'`' | b'<' | b'[' | b']' | b'|' | b'\\');
+    let (destination, end) = destination(ahead, true)?;
+    let written = ahead.text(2..end);
+    let count = |wanted| written.bytes().filter(|&byte| byte == wanted).count();
+    let is_simple = written.bytes().all(|byte| is_plain(byte) && !byte.is_ascii_control())
+        && matches!((count(b'('), count(b')')), (0, 0) | (1, 1))
+        && match ahead.skip(end, is_blank)? {
+            (_, b')') => true,
+            (at, quote @ (b'"' | b'\'')) => {
+                let (at, byte) = ahead.skip(at + 1, |byte| byte != quote && is_plain(byte))?;
+                byte == quote && ahead.byte(at + 1)? == b')' && !destination.is_empty()
+            }
+            _ => false,
+        };
+    Ok(Tail { destination, is_simple })
+}
+
+/// `ahead` starts with `]:`. None if words follow the destination, as in `[1]: Note: it rains`.
+pub(super) fn definition(ahead: &Ahead) -> Seen<Option<Range<usize>>> {
+    let (destination, end) = destination(ahead, false)?;
+    let is_prose = ahead.skip(end, is_blank)?.1.is_ascii_alphanumeric()
+        && !ahead
+            .text(2..end)
+            .contains(|c: char| c == '<' || c == '\\' || (c != ' ' && !c.is_ascii_graphic()));
+    Ok((!is_prose).then_some(destination))
+}
+
+/// The destination without its angle brackets, and where it ends with them.
+fn destination(ahead: &Ahead, ends_at_parenthesis: bool) -> Seen<(Range<usize>, usize)> {
+    let (mut start, mut first) = ahead.skip(2, is_blank)?;
+    if ends_line(first) {
+        (start, first) = ahead.skip(ahead.next_line(start)?, |byte| is_blank(byte) || byte == b'>')?;
+    }
+    if first == b'<' {
+        let (end, last) = ahead.skip(start + 1, |byte| byte != b'>' && !ends_line(byte))?;
+        return Ok((start + 1..end, end + usize::from(last != END)));
+    }
+    let (mut from, mut depth) = (start, 0);
+    loop {
+        let (at, byte) = ahead.skip(from, |byte| !ends_word(byte) && !matches!(byte, b'(' | b')' | b'\\'))?;
+        from = at + 1;
+        match byte {
+            b'\\' => from += usize::from(ahead.byte(from)?.is_ascii_punctuation()),
+            b'(' => depth += 1,
+            b')' if depth > 0 || !ends_at_parenthesis => depth -= 1,
+            _ => return Ok((start..at, at)),
+        }
+    }
+}
