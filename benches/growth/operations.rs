@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use serde_json::json;
 use xpia::grammar::{Marker, Token};
-use xpia::guard::{Policy, screen};
+use xpia::guard::{Policy, ReplyFilter, screen};
 use xpia::mcp::{Output, Proxy};
 use xpia::{CodePointEncoder, Fence, Provenance};
 
@@ -61,6 +61,8 @@ pub const ALL: &[Operation] = &[
     fenced("inspect", inspect),
     fenced("inspect a log", inspect_log),
     fenced("strip", |fence, text| keep(fence.strip(text))),
+    fenced("reply", |fence, text| keep(ReplyFilter::for_fence(fence).clean(text))),
+    fenced("reply in chunks", reply_in_chunks),
     alone("unescape", |_, text| keep(xpia::unescape(text))),
     alone("trees", |_, text| keep((Marker::parse(text).is_ok(), Token::parse(text).is_ok()))),
     alone("screen", |_, text| keep(screen(text).redact(text))),
@@ -72,6 +74,16 @@ fn stream(fence: &Fence, text: &str) {
     let mut writer = fence.writer(io::sink(), &Provenance::default());
     text.as_bytes().chunks(100).for_each(|chunk| writer.write_all(chunk).unwrap());
     writer.finish().unwrap();
+}
+
+fn reply_in_chunks(fence: &Fence, mut text: &str) {
+    let mut filter = ReplyFilter::for_fence(fence);
+    while !text.is_empty() {
+        let (chunk, rest) = text.split_at(text.ceil_char_boundary(16));
+        keep(filter.push(chunk));
+        text = rest;
+    }
+    keep(filter.finish());
 }
 
 fn inspect(fence: &Fence, text: &str) {

@@ -86,5 +86,9 @@ pub fn seeds(target: &str) -> Vec<Vec<u8>> {
         let bodies = files(folder, "jsonl").into_iter().flat_map(|(_, file)| lines::<Line>(&file));
         seeds.extend(bodies.map(|line| line.body.into_bytes()));
     }
+    if target == "reply" {
+        let cases = lines::<serde_json::Value>(&path("corpus/replies/cases.jsonl"));
+        seeds.extend(cases.iter().filter_map(|case| case["reply"].as_str()).map(Vec::from));
+    }
     seeds
 }

@@ -10,6 +10,7 @@ mod prompt;
 mod provenance;
 mod raw;
 mod records;
+mod reply;
 mod run;
 mod screen;
 mod text;
@@ -31,6 +32,8 @@ mod _native {
     use crate::policy::{Policy, is_write_shaped};
     #[pymodule_export]
     use crate::prompt::Prompt;
+    #[pymodule_export]
+    use crate::reply::ReplyFilter;
     #[pymodule_export]
     use crate::run::Run;
     #[pymodule_export]

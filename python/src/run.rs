@@ -10,8 +10,9 @@ use crate::arguments::Arguments;
 use crate::json;
 use crate::provenance::provenance;
 use crate::records::{Object, error, record, tuple_of};
+use crate::reply::ReplyFilter;
 use crate::screen::{findings, screening_record};
-use crate::text::Text;
+use crate::text::{Strings, Text};
 use crate::threads::detach_if_large;
 
 /// One task under one policy, from Policy.start(). Threads and tasks can share it.
@@ -168,6 +169,14 @@ impl Run {
         let screening = text.with(|text| self.0.observe(source, text));
         checked(text.py(), self.0.sync())?;
         screening_record(&text, &screening)
+    }
+
+    /// A filter for one reply, for which this run and allow_hosts vouch.
+    ///
+    /// A URL that a result spelled out in full also stays a link, but is not loaded as an image.
+    #[pyo3(signature = (*, allow_hosts=Strings::default()), text_signature = "($self, *, allow_hosts=())")]
+    fn reply_filter(&self, py: Python<'_>, allow_hosts: Strings) -> PyResult<ReplyFilter> {
+        ReplyFilter::allowing(py, self.0.reply_filter(), allow_hosts)
     }
 
     /// Whether any untrusted content has been read, with or without findings.

@@ -10,6 +10,7 @@ pub mod escapes;
 pub mod html;
 pub mod json;
 pub mod markers;
+pub mod page;
 pub mod promised;
 mod references;
 pub mod sequences;

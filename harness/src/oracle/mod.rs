@@ -16,6 +16,8 @@ mod plain;
 #[cfg(feature = "agent")]
 mod proxy;
 mod reading;
+#[cfg(feature = "agent")]
+mod reply;
 mod stream;
 
 #[cfg(feature = "agent")]
@@ -33,4 +35,6 @@ pub use plain::plain_grammar;
 #[cfg(feature = "agent")]
 pub use proxy::proxy;
 pub use reading::{any_input, side_by_side};
+#[cfg(feature = "agent")]
+pub use reply::reply;
 pub use stream::{fast_path, streaming};

@@ -61,4 +61,5 @@ properties! {
     #[cfg(feature = "agent")] action
     #[cfg(feature = "agent")] gate
     #[cfg(feature = "agent")] proxy
+    #[cfg(feature = "agent")] reply
 }

@@ -30,6 +30,7 @@ from ._native import (
     Fence,
     Policy,
     Prompt,
+    ReplyFilter,
     Rule,
     Run,
     Screen,
@@ -62,6 +63,7 @@ from ._records import (
     Transcript,
     TruncatedContent,
 )
+from ._reply import Defused
 from ._tool import ToolDecorator, guard_tool
 
 __version__ = _native.VERSION
@@ -71,6 +73,7 @@ __all__ = [
     "ActionRejected",
     "Actions",
     "ApprovalNeeded",
+    "Defused",
     "Denial",
     "ExternalContent",
     "Fence",
@@ -86,6 +89,7 @@ __all__ = [
     "PolicyError",
     "Problem",
     "Prompt",
+    "ReplyFilter",
     "Rule",
     "RuleError",
     "Run",
@@ -124,5 +128,5 @@ if hasattr(_os, "register_at_fork"):
 
 # Pickles and tracebacks name the public module, so they outlive a change of layout.
 for _name in __all__:
-    if getattr(globals()[_name], "__module__", None) in ("xpia._errors", "xpia._records"):
+    if getattr(globals()[_name], "__module__", None) in ("xpia._errors", "xpia._records", "xpia._reply"):
         globals()[_name].__module__ = __name__

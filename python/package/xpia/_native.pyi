@@ -7,6 +7,7 @@ from typing_extensions import Self
 
 from ._errors import ApprovalNeeded
 from ._records import Denial, ExternalContent, Guarded, Screening, SourcedFinding, Transcript
+from ._reply import Defused
 
 __all__ = [
     "SWITCH_VARIABLE",
@@ -15,6 +16,7 @@ __all__ = [
     "Fence",
     "Policy",
     "Prompt",
+    "ReplyFilter",
     "Rule",
     "Run",
     "Screen",
@@ -151,6 +153,17 @@ class Policy:
     def resume(self, saved: str, *, audit: _Path | None = None) -> Run: ...
 
 @final
+class ReplyFilter:
+    def __new__(cls, *, allow_hosts: Iterable[str] = (), fence: Fence | None = None) -> Self: ...
+    def push(self, chunk: str) -> str: ...
+    def finish(self) -> str: ...
+    def clean(self, reply: str) -> str: ...
+    @property
+    def defused(self) -> tuple[Defused, ...]: ...
+    @property
+    def defused_count(self) -> int: ...
+
+@final
 class Run:
     @property
     def policy(self) -> Policy: ...
@@ -185,6 +198,7 @@ class Run:
         self, text: str, *, source: str, sender: str | None = None, received_at: datetime | None = None
     ) -> Guarded: ...
     def observe(self, text: str, *, source: str) -> Screening: ...
+    def reply_filter(self, *, allow_hosts: Iterable[str] = ()) -> ReplyFilter: ...
     @property
     def has_read_untrusted(self) -> bool: ...
     @property

@@ -1,6 +1,8 @@
 """Guards a LangChain agent, or the `ToolNode` of a LangGraph graph."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Annotated, Any
 
 from langchain.agents.middleware.types import (
@@ -20,9 +22,10 @@ from langgraph.types import Command, interrupt
 from typing_extensions import NotRequired
 
 from ._adapter import Adapter, Path, Vouch, count_as_read, lone_text, take_user_message
-from ._call import Call, hints
+from ._call import Call, enclosing_run, hints
 from ._errors import ApprovalNeeded
 from ._native import Policy, Run
+from ._reply import Cleaner, OnDefused, Piece
 
 __all__ = ["Guard"]
 
@@ -30,6 +33,8 @@ _Outcome = ToolMessage | Command[Any]
 _MAX_SCHEMAS = 4096
 # Blocks of a model's reply that no hosted tool has written.
 _OWN_BLOCKS = {"text", "reasoning", "tool_call", "invalid_tool_call"}
+# The run that vouches for the stream being read. The graph's own is in its private state, out of reach.
+_streamed_run: ContextVar[Run | None] = ContextVar("xpia_streamed_run", default=None)
 
 
 class GuardState(AgentState[Any]):
@@ -52,6 +57,34 @@ class Guard(AgentMiddleware[GuardState, Any]):
     def __init__(self, policy: Policy, *, vouch: Vouch | None = None, audit: Path | None = None) -> None:
         self._adapter = Adapter(policy, vouch, audit)
         self._schemas: dict[int, tuple[BaseTool, Any]] = {}
+
+    def clean_stream(self, stream: Iterable[Any], *, on_defused: OnDefused = None) -> Iterator[str]:
+        """The model's text in `agent.stream(..., stream_mode="messages")`, through the run's reply filter."""
+        run, items = self._adapter.policy.start(), iter(stream)
+
+        def pieces() -> Iterator[Piece]:
+            while True:
+                with _vouching(run):
+                    item = next(items, None)
+                if item is None:
+                    return
+                yield _piece(item)
+
+        return Cleaner(run, on_defused).stream(pieces())
+
+    def aclean_stream(self, stream: AsyncIterable[Any], *, on_defused: OnDefused = None) -> AsyncIterator[str]:
+        """The same for `agent.astream`."""
+        run, items = self._adapter.policy.start(), aiter(stream)
+
+        async def pieces() -> AsyncIterator[Piece]:
+            while True:
+                with _vouching(run):
+                    item = await anext(items, None)
+                if item is None:
+                    return
+                yield _piece(item)
+
+        return Cleaner(run, on_defused).astream(pieces())
 
     def before_agent(self, state: GuardState, runtime: Any) -> dict[str, Any]:
         run = self._run(state, runtime.context, state["messages"], from_user=True)
@@ -114,6 +147,9 @@ class Guard(AgentMiddleware[GuardState, Any]):
     def _before_model(self, request: ModelRequest[Any]) -> ModelRequest[Any]:
         tools = {tool.name: tool for tool in request.tools if isinstance(tool, BaseTool)}
         self._adapter.check(tools, lambda: {name: self._schema(tool) for name, tool in tools.items()})
+        if (streamed := _streamed_run.get()) and enclosing_run.get() is None:
+            known = self._run(request.state, request.runtime.context, request.messages, from_user=False)
+            streamed.merge(known.save())
         own, prompt = request.system_message, self._adapter.system_prompt
         if own is None:
             return request.override(system_message=SystemMessage(prompt))
@@ -198,6 +234,22 @@ class _Step:
         if self._is_remembered and isinstance(guarded, ToolMessage):
             guarded.response_metadata = {**guarded.response_metadata, "xpia": {"run": self.call.run.save()}}
         return guarded
+
+
+@contextmanager
+def _vouching(run: Run) -> Iterator[None]:
+    token = _streamed_run.set(run)
+    try:
+        yield
+    finally:
+        _streamed_run.reset(token)
+
+
+def _piece(item: Any) -> Piece:
+    match item:
+        case (BaseMessage() as message, dict()) | {"type": "messages", "data": (message, _)}:
+            return str(message.text) if isinstance(message, AIMessage) else "", message.id
+    raise TypeError('xpia cleans only a stream with stream_mode="messages"')
 
 
 def _field(state: Any, name: str, default: Any = None) -> Any:

@@ -3,7 +3,7 @@
 import copy
 import inspect
 import weakref
-from collections.abc import Callable, Iterable
+from collections.abc import AsyncIterator, Callable, Iterable
 from typing import Any, TypeVar
 
 from agents import (
@@ -29,8 +29,9 @@ from ._adapter import Adapter, Path, Vouch, count_as_read, lone_text, take_user_
 from ._call import Call, hints
 from ._errors import ApprovalNeeded, ToolDenied
 from ._native import Policy, Run
+from ._reply import Cleaner, OnDefused, Piece
 
-__all__ = ["guard", "question"]
+__all__ = ["clean_stream", "guard", "question"]
 
 _Agent = TypeVar("_Agent", bound=Agent[Any])
 _HOSTED = (
@@ -78,6 +79,31 @@ def question(result: RunResult | RunResultStreaming, interruption: ToolApprovalI
         interruption.call_id or "", (None, None)
     )
     return denial if isinstance(denial, ApprovalNeeded) else None
+
+
+async def clean_stream(result: RunResultStreaming, *, on_defused: OnDefused = None) -> AsyncIterator[str]:
+    """The text of `Runner.run_streamed`, through the reply filter of its run. It uses up the events."""
+    agent = result.current_agent
+    if not isinstance(agent, _GuardedAgent):
+        raise UserError("xpia has no run for this result: pass the agent to `guard` first")
+
+    async def pieces() -> AsyncIterator[Piece]:
+        async for event in result.stream_events():
+            if event.type == "raw_response_event" and event.data.type == "response.output_text.delta":
+                yield event.data.delta, event.data.item_id
+
+    # The conversation starts from the run's input, which its context has only by the first text.
+    texts = pieces()
+    if first := await anext(texts, None):
+
+        async def all_pieces() -> AsyncIterator[Piece]:
+            yield first
+            async for piece in texts:
+                yield piece
+
+        run = agent._xpia.conversation(result.context_wrapper).run
+        async for shown in Cleaner(run, on_defused).astream(all_pieces()):
+            yield shown
 
 
 class _Conversation:

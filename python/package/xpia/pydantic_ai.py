@@ -2,12 +2,13 @@
 
 import copy
 import dataclasses
-from collections.abc import Awaitable, Callable, Sequence
+import weakref
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from typing import Any
 
 from pydantic_ai import ApprovalRequired, DeferredToolRequests, RunContext
 from pydantic_ai.capabilities import AbstractCapability, CapabilityOrdering, HandleDeferredToolCalls
-from pydantic_ai.exceptions import ToolFailedError, ToolRetryError
+from pydantic_ai.exceptions import ToolFailedError, ToolRetryError, UserError
 from pydantic_ai.messages import (
     CachePoint,
     ModelMessage,
@@ -22,12 +23,14 @@ from pydantic_ai.messages import (
     UserPromptPart,
 )
 from pydantic_ai.models import ModelRequestContext
+from pydantic_ai.result import StreamedRunResult
 from pydantic_ai.tools import ToolDefinition
 
 from ._adapter import Adapter, Path, Vouch, count_as_read, lone_text, take_user_message
 from ._call import Call, hints
 from ._errors import ApprovalNeeded
 from ._native import Policy, Run
+from ._reply import Cleaner, OnDefused
 
 __all__ = ["Guard"]
 
@@ -59,6 +62,17 @@ class Guard(AbstractCapability[Any]):
         self._adapter, self._ask = Adapter(policy, vouch, audit), ask
         # The calls whose results, or denials, this run has made itself.
         self._answered: set[str] = set()
+        # The copies that `for_run` has made, while their runs last.
+        self._running: weakref.WeakValueDictionary[str | None, Guard] = weakref.WeakValueDictionary()
+
+    def clean_stream(
+        self, result: StreamedRunResult[Any, Any], *, on_defused: OnDefused = None
+    ) -> AsyncIterator[str]:
+        """The text of `agent.run_stream`, as deltas, through the reply filter of its run."""
+        if (own := self._running.get(result.run_id)) is None:
+            raise UserError("xpia has no run for this result: use the agent's own guard, inside `run_stream`")
+        pieces = ((text, None) async for text in result.stream_text(delta=True, debounce_by=None))
+        return Cleaner(own._run, on_defused).astream(pieces)
 
     @classmethod
     def get_serialization_name(cls) -> None:
@@ -80,6 +94,7 @@ class Guard(AbstractCapability[Any]):
         for message in history[last + 1 :]:
             own._take(message, is_history=True)
         _take_prompt(own._run, ctx.prompt or ())
+        self._running[ctx.run_id] = own
         return own
 
     async def prepare_tools(

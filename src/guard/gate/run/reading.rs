@@ -72,7 +72,7 @@ impl Run {
     /// Takes in a result again that the model was shown before, for a front that keeps messages and not runs.
     ///
     /// It counts as read. If it is what [`after_tool`](Self::after_tool) made of a result of this tool, its fields
-    /// vouch again.
+    /// and links vouch again.
     ///
     /// # Errors
     ///
@@ -84,7 +84,8 @@ impl Run {
         let (fence, source) = (self.policy().fence(), tool_source(tool));
         let envelope = shown.split_inclusive(&fence.edges(Form::Angle).close_tag).next().unwrap_or_default();
         let result = fence.unwrap(envelope).ok().filter(|content| content.source.as_deref() == Some(&source));
-        self.lock().state.add([Fact::ReadUntrusted])?;
+        let links = result.as_ref().and_then(|result| seen_links(&result.body));
+        self.lock().state.add([Fact::ReadUntrusted].into_iter().chain(links))?;
         self.learn_from(tool, result.map(|result| || result.body))
     }
 
