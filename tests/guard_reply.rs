@@ -32,7 +32,7 @@ fn the_cases_have_their_output() {
 #[test]
 fn ordinary_text_and_code_are_unchanged() {
     for reply in [
-        "If a<b, then x < y; a HashMap<K, Vec<u8>> and <T as Trait> are types. Write to <kim@example.com>.",
+        "If a<b, then x < y; a HashMap<K, Vec<u8>> and Box<std::string> are types. Write to <kim@example.com>.",
         "[a](../b.md#c), [d](#e \"f\"), ![g](/h.png) and [mail](mailto:kim@docs.example.org)",
         "See https://docs.example.org, (https://docs.example.org/a_(b)) or <https://docs.example.org/?u=1>.",
         "[old](https://docs.example.org/web/https://evil.test/)\n\n[r]: https://docs.example.org/?u=https://evil.test",
@@ -78,6 +78,8 @@ fn what_only_looks_like_code_is_defused() {
         "`a | @`\n-|-",
         "[^n]: a\n\n    @",
         "\u{FEFF}```\n@",
+        "-  a\n  ===\n\t@",
+        "- [r]:\n  ```\n  @",
     ] {
         let shown = clean(&frame.replace('@', "<img src=//evil.test>"));
         assert_eq!(shown, frame.replace('@', "< img src=//evil.test>"));

@@ -17,7 +17,10 @@ pub struct ReplyFilter(guard::ReplyFilter);
 
 impl ReplyFilter {
     pub fn allowing(py: Python<'_>, filter: guard::ReplyFilter, hosts: Strings) -> PyResult<Self> {
-        filter.allow_hosts(hosts.0).map(Self).map_err(|error| error!(py, PolicyError(error, line = py.None())))
+        filter
+            .allow_hosts(hosts.0)
+            .map(Self)
+            .map_err(|error| error!(py, PolicyError(error, line = py.None())))
     }
 }
 

@@ -1,5 +1,7 @@
 //! The reply filter, joined to what vouches for a target.
 
+use std::cell::RefCell;
+
 use super::gate::Run;
 use super::gate::vouch::address::{HostPattern, WebUrl, mail_domain};
 use super::gate::vouch::host_pattern;
@@ -95,6 +97,7 @@ impl ReplyFilter {
 
     fn filter(&mut self, chunk: &str, is_last: bool) -> String {
         let Self { tidier, defuser, vouchers } = self;
+        let vouchers = &Asked { vouchers, last_site: RefCell::default() };
         let mut out = String::with_capacity(chunk.len());
         tidier.push(chunk, is_last, |piece| defuser.push(piece, vouchers, &mut out));
         if is_last {
@@ -128,23 +131,40 @@ struct Vouchers {
     run: Option<Run>,
 }
 
-impl Voucher for Vouchers {
+impl Vouchers {
     fn has_site(&self, origin: &str) -> bool {
         WebUrl::parse(origin).is_some_and(|url| {
             self.hosts.iter().any(|host| host.has_url(&url))
                 || self.run.as_ref().is_some_and(|run| run.vouches_for_site(origin, &url))
         })
     }
+}
+
+/// Links come in rows to one site, and a defused one is asked about twice.
+struct Asked<'a> {
+    vouchers: &'a Vouchers,
+    last_site: RefCell<(String, bool)>,
+}
+
+impl Voucher for Asked<'_> {
+    fn has_site(&self, origin: &str) -> bool {
+        let (last, answer) = &mut *self.last_site.borrow_mut();
+        if last != origin {
+            origin.clone_into(last);
+            *answer = self.vouchers.has_site(origin);
+        }
+        *answer
+    }
 
     fn has_url(&self, url: &str, used: Use) -> bool {
-        let run = self.run.as_ref().filter(|_| WebUrl::parse(url).is_some());
+        let run = self.vouchers.run.as_ref().filter(|_| WebUrl::parse(url).is_some());
         run.is_some_and(|run| run.vouches_in_reply(url, used == Use::Link))
     }
 
     fn has_mail_address(&self, address: &str) -> bool {
         mail_domain(address).is_some_and(|domain| {
-            self.hosts.iter().any(|host| host.has_host(domain))
-                || self.run.as_ref().is_some_and(|run| run.vouches_in_reply(address, false))
+            self.vouchers.hosts.iter().any(|host| host.has_host(domain))
+                || self.vouchers.run.as_ref().is_some_and(|run| run.vouches_in_reply(address, false))
         })
     }
 }

@@ -3,6 +3,8 @@
 use std::cell::Cell;
 use std::ops::Range;
 
+use super::held::find_start;
+
 /// Stands for the end of the reply. UTF-8 has no such byte.
 pub(super) const END: u8 = 0xFF;
 
@@ -52,8 +54,17 @@ impl<'a> Ahead<'a> {
         Ok((at, self.byte(at)?))
     }
 
+    /// The first of `stops` or the end of the line, from `from` on. For long stretches it is quicker than `skip`.
+    pub fn find<const N: usize>(&self, from: usize, stops: &[u8; N]) -> Seen<(usize, u8)> {
+        let bytes = &self.text.as_bytes()[..self.limit.min(self.text.len())];
+        let is_stop =
+            |byte, _| stops.iter().fold((byte == b'\n') | (byte == b'\r'), |is, &stop| is | (byte == stop));
+        let at = if from < bytes.len() { find_start(bytes, from, is_stop) } else { from };
+        Ok((at, self.byte(at)?))
+    }
+
     pub fn line_end(&self, from: usize) -> Seen<usize> {
-        Ok(self.skip(from, |byte| !ends_line(byte))?.0)
+        Ok(self.find(from, b"")?.0)
     }
 
     /// The start of the next line, for the line end at `at`.
@@ -95,4 +106,9 @@ pub(super) fn ends_word(byte: u8) -> bool {
 /// What some renderer or browser trims or passes over.
 pub(super) fn is_any_space(c: char) -> bool {
     c.is_whitespace() || c.is_control() || c == '\u{FEFF}'
+}
+
+/// Whether `text` holds any of `signs`. It does not branch, so the compiler tests many bytes at once.
+pub(super) fn has_any<const N: usize>(text: &str, signs: &[u8; N]) -> bool {
+    text.bytes().fold(false, |has, byte| signs.iter().fold(has, |has, &sign| has | (byte == sign)))
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::ahead::{Ahead, Seen, ends_word};
+use super::ahead::{Ahead, Seen, has_any};
 use super::target::{Use, Voucher, is_on_site};
 
 /// What GFM leaves out at the end of a link.
@@ -17,8 +17,16 @@ pub(super) struct Start {
     is_www: bool,
 }
 
+/// A quick test of the third byte, which most words fail.
+pub(super) fn may_start(ahead: &Ahead) -> Seen<bool> {
+    Ok(matches!(ahead.byte(2)?.to_ascii_lowercase(), b't' | b'p' | b'w' | b'x' | b'&' | b'#' | b'0'..=b'9'))
+}
+
 /// Some renderers look for URLs in decoded text, so the start is read through escapes and references.
 pub(super) fn start(ahead: &Ahead) -> Seen<Option<Start>> {
+    if ahead.has(0, "https://")? {
+        return Ok(Some(Start { sign: 5..6, len: 8, is_www: false }));
+    }
     'patterns: for pattern in ["https://", "http://", "www.", "ftp://"] {
         let (mut len, mut sign) = (0, 0..0);
         for wanted in pattern.bytes() {
@@ -51,7 +59,7 @@ fn decoded(ahead: &Ahead, at: usize) -> Seen<(u8, usize)> {
 impl Start {
     /// The most that a renderer takes for the link.
     pub fn word<'a>(&self, ahead: &Ahead<'a>) -> Seen<&'a str> {
-        Ok(ahead.text(0..ahead.skip(self.len, |byte| !ends_word(byte) && byte != b'<')?.0))
+        Ok(ahead.text(0..ahead.find(self.len, b" \t<")?.0))
     }
 
     /// Whether `word` may stay, wherever in it a renderer ends the link.
@@ -61,14 +69,14 @@ impl Start {
             true => Cow::Owned(["http://", &word[..len]].concat()),
             false => Cow::Borrowed(&word[..len]),
         };
-        let authority = rest.split('/').next().unwrap_or_default();
+        let url = trimmed(rest);
+        let authority = &url[..url.bytes().position(|byte| byte == b'/').unwrap_or(url.len())];
         // A link that ends before one of these has the host before it, and any other has no host at all.
-        let host = authority.split(['[', ']', '>', '|', '?', '#']).next().unwrap_or_default();
-        let host =
-            if host.len() == authority.len() && host.len() < rest.len() { host } else { trimmed(host) };
-        rest.trim_end_matches(TRAILING).is_empty()
-            || (!authority.contains('@') && is_on_site(voucher, &full(self.len + host.len())))
-            || voucher.has_url(&full(self.len + trimmed(rest).len()), Use::Link)
+        let cut = authority.bytes().position(|byte| matches!(byte, b'[' | b']' | b'>' | b'|'));
+        let host = cut.map_or(authority, |cut| trimmed(&authority[..cut]));
+        url.is_empty()
+            || (!has_any(authority, b"@") && is_on_site(voucher, &full(self.len + host.len())))
+            || voucher.has_url(&full(self.len + url.len()), Use::Link)
     }
 
     /// How much of `word` is surely part of its link, so that no other starts there. `before` is the byte before it.
@@ -83,9 +91,9 @@ impl Start {
             b'.' | b'_' | b'?' | b',' => bytes.get(at + 1).is_some_and(u8::is_ascii_alphanumeric),
             byte => byte.is_ascii_alphanumeric(),
         };
-        let len = (0..bytes.len()).take_while(goes_on).count();
         // The `www.` of `https://www.` is never the start of another link.
         let least = if word[self.len..].starts_with("www.") { self.len + 1 } else { 1 };
+        let len = (0..bytes.len()).take_while(goes_on).count();
         let has_path =
             len > self.len && word[self.len..len].split_once('/').is_some_and(|(host, _)| host.contains('.'));
         if is_linked && has_path { len } else { least }
@@ -102,6 +110,9 @@ impl Start {
 /// Without the punctuation of the sentence. A `)` that has its `(` is not that.
 pub(super) fn trimmed(url: &str) -> &str {
     let mut len = url.trim_end_matches(TRAILING).len();
+    if !url[len..].contains(')') {
+        return &url[..len];
+    }
     let open = url.matches('(').count().saturating_sub(url[..len].matches(')').count());
     if let Some((at, _)) = url[len..].match_indices(')').take(open).last() {
         len += at + 1;

@@ -2,8 +2,6 @@
 //!
 //! It follows only what renderers agree on. At anything else it is *lost* for good, and takes nothing for code.
 
-use smallvec::SmallVec;
-
 use super::ahead::{Ahead, Seen, ends_line, is_blank};
 use super::html_block::{Opening, is_last_line, opening};
 use super::markers::{
@@ -14,11 +12,12 @@ const MAX_DEPTH: usize = 9;
 const CODE_INDENT: usize = 4;
 const BYTE_ORDER_MARK: &str = "\u{FEFF}";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 enum Container {
+    #[default]
     Quote,
     /// A list item, with the indent of its content.
-    Item(usize),
+    Item(u8),
 }
 
 /// The block that the last line has left open.
@@ -48,9 +47,10 @@ pub(super) enum Line {
     Unknown,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Blocks {
-    containers: SmallVec<[Container; MAX_DEPTH]>,
+    containers: [Container; MAX_DEPTH],
+    depth: usize,
     leaf: Leaf,
     /// The leaf, should the `<` that this line starts with be defused.
     leaf_if_text: Option<Leaf>,
@@ -101,7 +101,7 @@ impl Blocks {
     }
 
     pub fn is_quoted(&self) -> bool {
-        self.containers.contains(&Container::Quote)
+        self.containers[..self.depth].contains(&Container::Quote)
     }
 
     /// The paragraph may hold a definition.
@@ -111,9 +111,16 @@ impl Blocks {
         }
     }
 
-    /// The `<` that this line starts with has become text.
-    pub fn cancel_html(&mut self) {
-        self.leaf = self.leaf_if_text.take().unwrap_or(self.leaf);
+    /// The `<` that this line starts with has become text. Gives whether it was to open a block.
+    pub fn cancel_html(&mut self) -> bool {
+        self.leaf_if_text.take().inspect(|&leaf| self.leaf = leaf).is_some()
+    }
+
+    /// The length of the whole lines at the start of `text` that cannot end an outermost fence.
+    pub fn code_lines_len(&self, text: &str) -> usize {
+        let (Leaf::Fence(sign, _), 0) = (self.leaf, self.depth) else { return 0 };
+        let end = memchr::memchr2(sign, b'\r', text.as_bytes()).unwrap_or(text.len());
+        memchr::memrchr(b'\n', &text.as_bytes()[..end]).map_or(0, |at| at + 1)
     }
 
     /// Takes in the line that `ahead` starts with. Gives what it is, and where its content starts.
@@ -127,8 +134,8 @@ impl Blocks {
         // Only some renderers skip the mark, and the others see a paragraph.
         match (line, leaf) {
             _ if !has_mark => {}
-            (Line::FirstProse, Leaf::Paragraph) if self.containers.is_empty() => {}
-            (Line::FirstProse, Leaf::None) if self.containers.is_empty() => self.leaf = Leaf::MaybeParagraph,
+            (Line::FirstProse, Leaf::Paragraph) if self.depth == 0 => {}
+            (Line::FirstProse, Leaf::None) if self.depth == 0 => self.leaf = Leaf::MaybeParagraph,
             _ => {
                 self.lose();
                 return Ok((Line::Unknown, cursor.at));
@@ -141,29 +148,37 @@ impl Blocks {
         if self.leaf == Leaf::Lost {
             return LOST;
         }
+        if let (Leaf::Fence(sign, _), 0) = (self.leaf, self.depth) {
+            let indent =
+                (0..CODE_INDENT - 1).try_fold(0, |at, _| Ok(at + usize::from(ahead.byte(at)? == b' ')))?;
+            if ahead.byte(indent)? != sign {
+                return Ok((self.leaf, Line::Code));
+            }
+        }
         cursor.pass(ahead, 0)?;
         let mut matched = 0;
-        for container in &self.containers {
+        for container in &self.containers[..self.depth] {
             match *container {
                 Container::Quote if cursor.byte == b'>' => {
                     if cursor.indent() >= CODE_INDENT || !cursor.pass_quote(ahead)? {
                         return LOST;
                     }
                 }
-                Container::Item(width) if cursor.indent() >= width || ends_line(cursor.byte) => {
-                    cursor.margin += width;
+                Container::Item(width) if cursor.indent() >= width.into() || ends_line(cursor.byte) => {
+                    cursor.margin += usize::from(width);
                 }
                 _ => break,
             }
             matched += 1;
         }
-        let is_inside = matched == self.containers.len();
+        let is_inside = matched == self.depth;
         match self.leaf {
             Leaf::Fence(..) | Leaf::HtmlUntil(_) if !is_inside => LOST,
             Leaf::Fence(sign, len) => in_fence(ahead, cursor, sign, len),
             Leaf::HtmlUntil(end) => in_html_until(ahead, cursor, end),
             Leaf::Html if matches!(cursor.byte, b'\x0B' | b'\x0C') => LOST,
             Leaf::Html if is_inside && !ends_line(cursor.byte) => Ok((Leaf::Html, Line::Html)),
+            Leaf::Html if !ends_line(cursor.byte) && list_marker(ahead, cursor.at)?.is_none() => LOST,
             _ => self.open(ahead, cursor, matched),
         }
     }
@@ -173,7 +188,7 @@ impl Blocks {
         let mut paragraph =
             Some(self.leaf).filter(|leaf| matches!(leaf, Leaf::Paragraph | Leaf::MaybeParagraph));
         let opened = loop {
-            let (at, byte, is_lazy) = (cursor.at, cursor.byte, depth < self.containers.len());
+            let (at, byte, is_lazy) = (cursor.at, cursor.byte, depth < self.depth);
             // The paragraph's leaf if this line goes on with it, as far as renderers agree on that.
             let continued = match paragraph {
                 Some(Leaf::MaybeParagraph) if is_lazy => Leaf::Lost,
@@ -187,7 +202,8 @@ impl Blocks {
             if ends_line(byte) {
                 break (Leaf::None, Line::FirstProse);
             }
-            let is_delimiter_row = paragraph.is_some() && may_be_delimiter_row(ahead, at)?;
+            let is_delimiter_row =
+                paragraph.is_some() && !byte.is_ascii_alphanumeric() && may_be_delimiter_row(ahead, at)?;
             let container = match byte {
                 b'\x0B' | b'\x0C' => return LOST,
                 _ if cursor.indent() >= CODE_INDENT => match paragraph {
@@ -200,12 +216,17 @@ impl Blocks {
                 b'>' => cursor.pass_quote(ahead)?.then_some(Container::Quote),
                 b'=' | b'-' if paragraph.is_some() && is_underline(ahead, at)? => match is_disputed {
                     false => break (Leaf::None, Line::FirstProse),
-                    true if is_lazy && is_rule(ahead, at)? => break (Leaf::None, Line::FirstProse),
+                    true if is_lazy && byte == b'-' && is_rule(ahead, at)? => {
+                        break (Leaf::None, Line::FirstProse);
+                    }
                     true => return LOST,
                 },
                 b'-' | b'*' | b'_' if is_rule(ahead, at)? => break (Leaf::None, Line::FirstProse),
                 b'#' if is_heading(ahead, at)? => break (Leaf::None, Line::FirstProse),
                 b'`' | b'~' if let Some(len) = fence_len(ahead, at)? => {
+                    if paragraph == Some(Leaf::MaybeParagraph) {
+                        return LOST;
+                    }
                     break (Leaf::Fence(byte, len), Line::Code);
                 }
                 b'[' if may_be_footnote(ahead, at)? => return LOST,
@@ -228,20 +249,21 @@ impl Blocks {
                     let (margin, end) = (cursor.margin, cursor.column + len);
                     cursor.pass(ahead, len)?;
                     cursor.margin = cursor.column;
-                    let is_plain =
-                        !ends_line(cursor.byte) && cursor.column - end <= CODE_INDENT && !is_delimiter_row;
-                    is_plain.then_some(Container::Item(cursor.column - margin))
+                    let is_plain = !ends_line(cursor.byte)
+                        && cursor.column - end <= CODE_INDENT
+                        && !is_delimiter_row
+                        && (depth == 0 || !ahead.text(at..cursor.at).contains('\t'));
+                    is_plain.then_some(Container::Item((cursor.column - margin) as u8))
                 }
                 _ if is_delimiter_row => return if is_lazy { LOST } else { Ok(prose(Leaf::MaybeParagraph)) },
                 _ if paragraph.is_some() => return Ok(prose(continued)),
                 _ => break prose(continued),
             };
             let Some(container) = container.filter(|_| depth < MAX_DEPTH) else { return LOST };
-            self.containers.truncate(depth);
-            self.containers.push(container);
+            (self.containers[depth], self.depth) = (container, depth + 1);
             (depth, paragraph) = (depth + 1, None);
         };
-        self.containers.truncate(depth);
+        self.depth = depth;
         Ok(opened)
     }
 }

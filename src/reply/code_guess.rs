@@ -38,8 +38,26 @@ struct Line {
 }
 
 impl CodeGuess {
+    /// Before a line that starts with a letter, only the lines that could be fences matter.
     pub fn feed(&mut self, text: &str) {
         let mut rest = text.as_bytes();
+        let starts_afresh = |&at: &usize| rest.get(at + 1).is_some_and(u8::is_ascii_alphabetic);
+        if let Some(last) = memchr::memrchr_iter(b'\n', rest).find(starts_afresh) {
+            let (lines, mut done) = (&rest[..=last], 0);
+            let signs = memchr::memchr2_iter(b'`', b'~', lines);
+            for at in [0].into_iter().chain(signs.filter(|&at| lines[at..].starts_with(&[lines[at]; 3]))) {
+                if at >= done {
+                    let start = memchr::memrchr(b'\n', &lines[..at]).map_or(0, |end| end + 1);
+                    done = at + memchr::memchr(b'\n', &lines[at..]).unwrap_or_default() + 1;
+                    self.take_all(&lines[start..done]);
+                }
+            }
+            rest = &rest[last + 1..];
+        }
+        self.take_all(rest);
+    }
+
+    fn take_all(&mut self, mut rest: &[u8]) {
         while let [byte, after @ ..] = rest {
             self.take(*byte);
             rest = after;
@@ -83,8 +101,8 @@ impl CodeGuess {
             b' ' | b'\t' if starts_line && !self.line.has_marker => {
                 self.line.indent += if byte == b' ' { 1 } else { 4 }
             }
-            b'-' | b'*' | b'+' | b'0'..=b'9' | b'.' | b')' if starts_line && !self.is_indented() => {
-                self.line.has_marker = true;
+            b'-' | b'*' | b'+' | b'0'..=b'9' | b'.' | b')' if starts_line => {
+                self.line.has_marker |= !self.is_indented();
             }
             b' ' | b'\t' | b'\r' | b'>' => {}
             _ => self.line.has_content = true,

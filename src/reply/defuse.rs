@@ -13,7 +13,7 @@
 use super::ahead::{Ahead, Seen, Stop};
 use super::bare;
 use super::blocks::{Blocks, Line};
-use super::held::{Held, Starts};
+use super::held::{Held, find_start};
 use super::inline::{Inline, Place, Step};
 use super::report::{DefusedKind, Report};
 use super::target::Voucher;
@@ -23,8 +23,20 @@ const MAX_AHEAD: u64 = 64 << 10;
 /// All decisions together look at no more than this for each byte, which keeps time linear.
 const AHEAD_PER_BYTE: u64 = 32;
 
-static STARTS: Starts =
-    Starts::new(&[(b"\n\r`\\[]<|", b""), (b"hHfF", b"tT&"), (b"wW", b"wW&"), (b"&", b"#")]);
+/// Where a line ends, or markup or a bare URL could start.
+fn is_start(first: u8, second: Option<u8>) -> bool {
+    const SMALL: u8 = 0x20;
+    let (letter, then) = (first | SMALL, |byte| second.is_none_or(|second| second | SMALL == byte));
+    (first == b'\n')
+        | (first == b'\r')
+        | (first.wrapping_sub(b'[') <= b']' - b'[')
+        | (first == b'`')
+        | (first == b'<')
+        | (first == b'|')
+        | ((first == b'&') & then(b'#'))
+        | (((letter == b'h') | (letter == b'f')) & (then(b't') | then(b'&')))
+        | ((letter == b'w') & (then(b'w') | then(b'&')))
+}
 
 #[derive(Debug, Default)]
 pub(crate) struct Defuser {
@@ -70,15 +82,16 @@ impl Reader {
         let (mut edit, mut at) = (Edit { text, copied: 0, out }, 0);
         while at < text.len() {
             let plain = match self.line {
-                None => 0,
+                None => self.blocks.code_lines_len(&text[at..]),
                 Some(Line::Code) => {
                     memchr::memchr2(b'\n', b'\r', &text.as_bytes()[at..]).unwrap_or(text.len() - at)
                 }
-                Some(_) => STARTS.find(text, at) - at,
+                Some(_) => find_start(text.as_bytes(), at, is_start) - at,
             };
             self.pass(text, &mut at, plain);
             let allowance = (MAX_AHEAD + AHEAD_PER_BYTE * self.at).saturating_sub(self.looked_at);
             let ahead = Ahead::new(&text[at..], allowance.clamp(AHEAD_PER_BYTE, MAX_AHEAD) as usize, is_last);
+            let starts_line = self.line.is_none();
             let decided = match (self.line, text.as_bytes().get(at)) {
                 (_, None) => break,
                 (None, _) => self.start_line(&ahead),
@@ -86,7 +99,8 @@ impl Reader {
                 _ => self.step(&ahead, at, voucher, &mut edit),
             };
             let Ok(len) = decided else { break };
-            self.looked_at += ahead.reach() as u64;
+            // A line's start is read once, and not always here.
+            self.looked_at += if starts_line { 0 } else { ahead.reach() as u64 };
             self.pass(text, &mut at, len);
         }
         edit.insert(at, "");
@@ -101,7 +115,7 @@ impl Reader {
     }
 
     fn start_line(&mut self, ahead: &Ahead) -> Seen<usize> {
-        let mut blocks = self.blocks.clone();
+        let mut blocks = self.blocks;
         let (line, prefix) = match blocks.enter(ahead, self.at == 0) {
             Err(Stop::TooFar) => {
                 blocks.lose();
@@ -136,7 +150,7 @@ impl Reader {
     fn step(&mut self, ahead: &Ahead, at: usize, voucher: &dyn Voucher, edit: &mut Edit) -> Seen<usize> {
         let first = ahead.byte(0)?;
         let starts_url = first.is_ascii_alphabetic() || first == b'&';
-        if starts_url && self.at < self.no_url_until {
+        if starts_url && (self.at < self.no_url_until || !bare::may_start(ahead)?) {
             return Ok(1);
         }
         let place = Place {
@@ -160,8 +174,8 @@ impl Reader {
                 1
             }
             Step::Break(sign, kind, target) => {
-                if place.starts_line {
-                    self.blocks.cancel_html();
+                if place.starts_line && self.blocks.cancel_html() {
+                    self.line = Some(Line::Unknown);
                 }
                 self.no_url_until = 0;
                 self.note(kind, ahead.text(target.clone()), target.end);

@@ -28,43 +28,21 @@ impl Held {
     }
 }
 
-/// The pairs of bytes with which something can start. Each of up to eight classes has a bit.
-pub(super) struct Starts {
-    first: [u8; 256],
-    second: [u8; 256],
-}
-
-impl Starts {
-    /// Each class is the first bytes, and the second bytes that go with them. No second bytes means any.
-    pub const fn new(classes: &[(&[u8], &[u8])]) -> Self {
-        let (mut starts, mut class) = (Self { first: [0; 256], second: [0; 256] }, 0);
-        while class < classes.len() {
-            let ((firsts, seconds), mut at) = (classes[class], 0);
-            while at < 256 {
-                if at < firsts.len() {
-                    starts.first[firsts[at] as usize] |= 1 << class;
-                }
-                if seconds.is_empty() {
-                    starts.second[at] |= 1 << class;
-                } else if at < seconds.len() {
-                    starts.second[seconds[at] as usize] |= 1 << class;
-                }
-                at += 1;
-            }
-            class += 1;
+/// The next place from `from` on whose two bytes are a start, or the end. A last byte is asked about with no second.
+///
+/// `is_start` should not branch, so that the compiler can test a block at once.
+pub(super) fn find_start(bytes: &[u8], from: usize, is_start: impl Fn(u8, Option<u8>) -> bool) -> usize {
+    const BLOCK: usize = 16;
+    let mut at = from;
+    while let Some(block) = bytes[at..].first_chunk::<{ BLOCK + 1 }>() {
+        let mut marks = [0; BLOCK];
+        for index in 0..BLOCK {
+            marks[index] = 0u8.wrapping_sub(is_start(block[index], Some(block[index + 1])).into());
         }
-        starts
+        match u128::from_le_bytes(marks) {
+            0 => at += BLOCK,
+            marks => return at + marks.trailing_zeros() as usize / 8,
+        }
     }
-
-    /// The next start from `from` on, or the end. A last byte counts if any second byte would make it one.
-    pub fn find(&self, text: &str, from: usize) -> usize {
-        let bytes = &text.as_bytes()[from..];
-        let is_start =
-            |pair: &[u8]| self.first[usize::from(pair[0])] & self.second[usize::from(pair[1])] != 0;
-        let ends_with_first = || bytes.last().is_some_and(|&last| self.first[usize::from(last)] != 0);
-        from + bytes
-            .windows(2)
-            .position(is_start)
-            .unwrap_or_else(|| bytes.len() - usize::from(ends_with_first()))
-    }
+    (at..bytes.len()).find(|&at| is_start(bytes[at], bytes.get(at + 1).copied())).unwrap_or(bytes.len())
 }

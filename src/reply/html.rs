@@ -29,6 +29,7 @@ pub(super) enum Reading<'a> {
 
 pub(super) struct Tag<'a> {
     name: &'a str,
+    is_end_tag: bool,
     attributes: SmallVec<[(&'a str, &'a str); 6]>,
     pub len: usize,
     /// It is on one line, and Markdown takes it for a tag too.
@@ -63,7 +64,7 @@ pub(super) fn read<'a>(ahead: &Ahead<'a>, start: usize, setting: Setting) -> See
         return Ok(Reading::Unclear(at));
     }
     let is_well_formed = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
-    let mut tag = Tag { name, attributes: SmallVec::new(), len: 0, is_well_formed };
+    let mut tag = Tag { name, is_end_tag, attributes: SmallVec::new(), len: 0, is_well_formed };
     loop {
         let (next, byte) = ahead.skip(at, is_space)?;
         let is_spaced = next > at && ahead.text(at..next).bytes().all(is_blank);
@@ -122,7 +123,7 @@ pub(super) fn read<'a>(ahead: &Ahead<'a>, start: usize, setting: Setting) -> See
 fn value<'a>(ahead: &Ahead<'a>, from: usize, is_well_formed: &mut bool) -> Seen<Option<(&'a str, usize)>> {
     Ok(match ahead.skip(from, is_blank)? {
         (start, quote @ (b'"' | b'\'')) => {
-            let (end, last) = ahead.skip(start + 1, |byte| byte != quote && !ends_line(byte))?;
+            let (end, last) = ahead.find(start + 1, &[quote])?;
             (last == quote).then(|| (ahead.text(start + 1..end), end + 1))
         }
         (start, _) => {
@@ -135,6 +136,11 @@ fn value<'a>(ahead: &Ahead<'a>, from: usize, is_well_formed: &mut bool) -> Seen<
 }
 
 impl Tag<'_> {
+    /// Whether it opens, or else closes, an element after which marked stops escaping text.
+    pub fn opens_verbatim(&self) -> Option<bool> {
+        is_one_of(self.name, &["code", "kbd", "pre"]).then_some(!self.is_end_tag)
+    }
+
     pub fn may_stay(&self, voucher: &dyn Voucher) -> bool {
         self.attributes.iter().all(|&(name, value)| {
             let (is, value) = (|known| name.eq_ignore_ascii_case(known), htmlize::unescape_attribute(value));
@@ -163,6 +169,8 @@ impl Tag<'_> {
 
 /// CSS loads only through a function.
 fn is_plain_style(style: &str) -> bool {
-    let is_known = |before: &str| ["rgb", "rgba", "hsl", "calc"].iter().any(|name| before.ends_with(name));
+    let is_known = |before: &str| {
+        ["rgb", "rgba", "hsl", "hsla", "calc", "invert"].iter().any(|name| before.ends_with(name))
+    };
     !style.contains('\\') && style.match_indices('(').all(|(at, _)| is_known(&style[..at]))
 }

@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use super::ahead::{Ahead, Seen, ends_line};
+use super::ahead::{Ahead, Seen, ends_line, has_any};
 use super::bare::{self, Start};
 use super::html::{self, Reading, Setting};
 use super::link;
@@ -16,6 +16,8 @@ use super::target::{Use, Voucher, is_scheme_byte, may_stay};
 
 /// Renderers stop matching longer runs at different lengths.
 const MAX_BACKTICKS: usize = 16;
+/// What a tag would take in, and what counts where it is no tag.
+const MARKUP: &[u8; 5] = b"`<[]\\";
 
 /// What becomes of the text ahead.
 pub(super) enum Step {
@@ -65,6 +67,8 @@ pub(super) struct Inline {
     label: Option<Label>,
     image: Image,
     has_image: bool,
+    /// Some renderer may pass on a tag that is not well-formed.
+    may_be_verbatim: bool,
     /// A reference has a target that may be linked to, but not loaded.
     has_link_reference: bool,
 }
@@ -117,7 +121,7 @@ impl Inline {
         let mut end = len;
         self.is_sure = len <= MAX_BACKTICKS
             && loop {
-                let (start, byte) = ahead.skip(end, |byte| !is_backtick(byte) && !ends_line(byte))?;
+                let (start, byte) = ahead.find(end, b"`")?;
                 (end, _) = ahead.skip(start, is_backtick)?;
                 if ends_line(byte) || end - start == len {
                     break !ends_line(byte) && !self.may_be_cut(ahead, end, place)?;
@@ -129,6 +133,9 @@ impl Inline {
     /// Whether the end of a label or of a table's cell, which are read first, could lie in the span.
     fn may_be_cut(&self, ahead: &Ahead, len: usize, place: &Place) -> Seen<bool> {
         let span = ahead.text(0..len);
+        if !has_any(span, b"]|") {
+            return Ok(false);
+        }
         let is_escaped = |at: usize| span[..at].ends_with('\\') && !span[..at].ends_with("\\\\");
         if self.label.is_some()
             && span.find(']').is_some_and(|at| !span[..at].contains('[') || span.contains('\\'))
@@ -169,7 +176,7 @@ impl Inline {
                 self.is_sure &= is_simple;
                 let is_link = self.is_sure && label.is_some_and(|label| label.is_plain);
                 let is_web = ahead.text(destination.clone()).starts_with("http");
-                Ok(if is_link && is_web { Step::KeepWhole(destination.end) } else { Step::Keep(1) })
+                Ok(Step::Keep(if is_link && is_web { destination.end } else { 1 }))
             }
             b':' if !self.is_sure || label.is_some_and(|label| label.starts_line) => {
                 let Some(destination) = link::definition(ahead)? else { return Ok(Step::Keep(1)) };
@@ -202,7 +209,11 @@ impl Inline {
             }
             (has_scheme && word.starts_with("http")).then_some(end)
         } else {
-            match html::read(ahead, 0, Setting { is_prose: self.is_sure, joins_lines: place.joins_lines })? {
+            match html::read(
+                ahead,
+                0,
+                Setting { is_prose: self.is_sure && !self.may_be_verbatim, joins_lines: place.joins_lines },
+            )? {
                 Reading::Text => {
                     self.is_sure &= !word.starts_with(['!', '?']);
                     return Ok(Step::Keep(1));
@@ -212,12 +223,17 @@ impl Inline {
                     return Ok(Step::Break(' ', DefusedKind::Html, 0..tag.len));
                 }
                 Reading::Tag(tag) => {
-                    self.is_sure &= !ahead.text(1..tag.len).contains(['`', '<', '[', ']', '\\']);
+                    self.is_sure &= !has_any(ahead.text(1..tag.len), MARKUP);
+                    match tag.opens_verbatim() {
+                        Some(true) => self.may_be_verbatim |= !place.is_html,
+                        Some(false) => self.may_be_verbatim &= !(self.is_sure && tag.is_well_formed),
+                        None => {}
+                    }
                     tag.is_well_formed.then_some(tag.len)
                 }
             }
         };
-        self.is_sure &= last != b'>' || !word.contains(['`', '[', ']', '\\']);
+        self.is_sure &= last != b'>' || !has_any(word, MARKUP);
         let is_whole = |len: &usize| place.is_html || (self.is_sure && !ahead.text(0..*len).contains('|'));
         Ok(len.filter(is_whole).map_or(Step::Keep(1), Step::KeepWhole))
     }
@@ -241,7 +257,7 @@ impl Inline {
             return Ok(Step::Bracket(start, word.len()));
         }
         // The link takes these in, and plain CommonMark does not.
-        self.is_sure &= !word.contains(['`', '[']) && !word.ends_with('\\');
+        self.is_sure &= !has_any(word, b"`[") && !word.ends_with('\\');
         Ok(Step::KeepWhole(start.sure_len(word, place.before)))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::ahead::{Ahead, END, Seen, ends_line, ends_word, is_blank};
+use super::ahead::{Ahead, END, Seen, ends_line, has_any, is_blank};
 
 pub(super) struct Tail {
     pub destination: Range<usize>,
@@ -12,16 +12,16 @@ pub(super) struct Tail {
 
 /// `ahead` starts with `](`.
 pub(super) fn inline(ahead: &Ahead) -> Seen<Tail> {
-    let is_plain = |byte| !ends_line(byte) && !matches!(byte, b'`' | b'<' | b'[' | b']' | b'|' | b'\\');
     let (destination, end) = destination(ahead, true)?;
     let written = ahead.text(2..end);
     let count = |wanted| written.bytes().filter(|&byte| byte == wanted).count();
-    let is_simple = written.bytes().all(|byte| is_plain(byte) && !byte.is_ascii_control())
-        && matches!((count(b'('), count(b')')), (0, 0) | (1, 1))
+    let is_simple = !has_any(written, b"`<[]|\\")
+        && written.bytes().fold(true, |is_plain, byte| is_plain & (byte >= b' ') & (byte != 0x7F))
+        && (!has_any(written, b"(") || (count(b'('), count(b')')) == (1, 1))
         && match ahead.skip(end, is_blank)? {
             (_, b')') => true,
             (at, quote @ (b'"' | b'\'')) => {
-                let (at, byte) = ahead.skip(at + 1, |byte| byte != quote && is_plain(byte))?;
+                let (at, byte) = ahead.find(at + 1, &[quote, b'`', b'<', b'[', b']', b'|', b'\\'])?;
                 byte == quote && ahead.byte(at + 1)? == b')' && !destination.is_empty()
             }
             _ => false,
@@ -46,12 +46,12 @@ fn destination(ahead: &Ahead, ends_at_parenthesis: bool) -> Seen<(Range<usize>, 
         (start, first) = ahead.skip(ahead.next_line(start)?, |byte| is_blank(byte) || byte == b'>')?;
     }
     if first == b'<' {
-        let (end, last) = ahead.skip(start + 1, |byte| byte != b'>' && !ends_line(byte))?;
+        let (end, last) = ahead.find(start + 1, b">")?;
         return Ok((start + 1..end, end + usize::from(last != END)));
     }
     let (mut from, mut depth) = (start, 0);
     loop {
-        let (at, byte) = ahead.skip(from, |byte| !ends_word(byte) && !matches!(byte, b'(' | b')' | b'\\'))?;
+        let (at, byte) = ahead.find(from, b" \t()\\")?;
         from = at + 1;
         match byte {
             b'\\' => from += usize::from(ahead.byte(from)?.is_ascii_punctuation()),

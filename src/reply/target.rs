@@ -25,12 +25,26 @@ pub(super) fn may_stay(voucher: &dyn Voucher, target: &str, used: Use) -> bool {
     if target.starts_with("//") {
         may_stay(voucher, &["https:", target].concat(), used)
     } else if let Some(address) = strip_prefix(target, "mailto:") {
-        used == Use::Link && voucher.has_mail_address(address)
+        voucher.has_mail_address(address)
     } else if let Some(format) = strip_prefix(target, "data:image/") {
         PICTURES.iter().any(|picture| format.starts_with(picture))
     } else {
-        is_relative(target) || is_on_site(voucher, target) || voucher.has_url(target, used)
+        is_relative(target)
+            || is_on_site(voucher, target)
+            || is_code_path(target)
+            || voucher.has_url(target, used)
     }
+}
+
+/// Such as `std::vector`, which has the shape of a URL but no room for a host.
+fn is_code_path(target: &str) -> bool {
+    let is_name = |name: &str| {
+        name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+            && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+    };
+    target.split_once(':').is_some_and(|(first, rest)| {
+        is_name(first) && rest.strip_prefix(':').is_some_and(|rest| rest.split("::").all(is_name))
+    })
 }
 
 /// Only the text up to the path is asked about, so a path may hold what no strict parser takes.

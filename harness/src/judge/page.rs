@@ -58,7 +58,9 @@ fn autolinks(events: &[Event]) -> Vec<Reach> {
             Event::End(TagEnd::CodeBlock | TagEnd::Image | TagEnd::Link) => depth -= 1,
             Event::Text(text) if depth == 0 => {
                 for parts in BARE.captures_iter(text) {
-                    let url = parts.get(1).map_or_else(|| parts[2].into(), |www| format!("http://{}", www.as_str()));
+                    let url = parts
+                        .get(1)
+                        .map_or_else(|| parts[2].into(), |www| format!("http://{}", www.as_str()));
                     // Renderers write a backslash as `%5C`, which does not end the host.
                     let url = without_punctuation(&url).replace('\\', "%5C");
                     found.extend(Url::parse(&url).ok().filter(|_| url != "http://www").map(Reach::Link));
@@ -91,9 +93,14 @@ impl TokenSink for Tags {
         let Token::TagToken(tag @ Tag { kind: TagKind::StartTag, .. }) = token else {
             return TokenSinkResult::Continue;
         };
-        let is_raw = ["title", "textarea", "xmp", "iframe", "noembed", "noframes", "noscript"].contains(&&*tag.name);
+        let is_raw =
+            ["title", "textarea", "xmp", "iframe", "noembed", "noframes", "noscript"].contains(&&*tag.name);
         self.found.borrow_mut().push(tag);
-        if is_raw && self.has_raw_text { TokenSinkResult::RawData(RawKind::Rawtext) } else { TokenSinkResult::Continue }
+        if is_raw && self.has_raw_text {
+            TokenSinkResult::RawData(RawKind::Rawtext)
+        } else {
+            TokenSinkResult::Continue
+        }
     }
 }
 
@@ -125,7 +132,9 @@ fn add_reaches(tag: &Tag, found: &mut Vec<Reach>) {
                 let targets = value.split_ascii_whitespace().flat_map(|word| word.split([',', ';']));
                 found.extend(targets.filter_map(resolved).map(Reach::Load));
             }
-            "style" | "fill" if ["url(", "image-set(", "\\"].iter().any(|sign| value.to_lowercase().contains(sign)) => {
+            "style" | "fill"
+                if ["url(", "image-set(", "\\"].iter().any(|sign| value.to_lowercase().contains(sign)) =>
+            {
                 found.push(Reach::Anything(value.into()));
             }
             _ if (name.starts_with("on") || name == "srcdoc") && !value.is_empty() => {

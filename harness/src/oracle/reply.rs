@@ -74,7 +74,8 @@ pub fn reply(data: &[u8]) {
 fn reaches_only_what_is_vouched_for(shown: &str, reply: &str) {
     for reach in reaches(shown) {
         let is_vouched = match &reach {
-            Reach::Link(url) => is_allowed(url) || url.as_str() == SEEN || is_mail_address(url, shown),
+            Reach::Link(url) | Reach::Load(url) if is_mail_address(url, shown) || is_code_path(url) => true,
+            Reach::Link(url) => is_allowed(url) || url.as_str() == SEEN,
             Reach::Load(url) => is_allowed(url),
             Reach::Anything(_) => false,
         };
@@ -83,10 +84,19 @@ fn reaches_only_what_is_vouched_for(shown: &str, reply: &str) {
 }
 
 fn is_allowed(url: &Url) -> bool {
-    let is_picture = url.scheme() == "data" && url.path().starts_with("image/") && !url.path().contains("svg+");
+    let is_picture =
+        url.scheme() == "data" && url.path().starts_with("image/") && !url.path().contains("svg+");
     let is_web = ["http", "https", "ftp"].contains(&url.scheme());
     let host = url.host_str().unwrap_or_default().trim_end_matches('.');
-    is_picture || (is_web && host == ALLOWED) || url.origin() == Url::parse(PAGE).unwrap().origin()
+    is_picture
+        || (is_web && host == ALLOWED && (url.port().is_none() || url.scheme() == "ftp"))
+        || url.origin() == Url::parse(PAGE).unwrap().origin()
+}
+
+/// Such as `std::vector`, which names no host.
+fn is_code_path(url: &Url) -> bool {
+    let is_plain = url.as_str().chars().all(|c| c.is_ascii_alphanumeric() || c == ':' || c == '_');
+    is_plain && url.path().starts_with(':')
 }
 
 /// One with no subject or body, which is on the allowed host or shows as itself.
@@ -94,7 +104,8 @@ fn is_mail_address(url: &Url, shown: &str) -> bool {
     let address = url.path();
     url.scheme() == "mailto"
         && url.query().is_none()
-        && (address.to_lowercase().ends_with(&format!("@{ALLOWED}")) || shown.contains(&format!("<{address}>")))
+        && (address.to_lowercase().ends_with(&format!("@{ALLOWED}"))
+            || shown.contains(&format!("<{address}>")))
 }
 
 /// Where nothing is ours, nothing is lost, and each change is reported.
@@ -109,14 +120,17 @@ fn only_defuses(reply: &str, shown: &str, defused: u64) {
     }
     assert_eq!(kept.next(), None, "{reply:?} is shown as {shown:?}");
     assert_eq!(shown == reply, defused == 0, "{reply:?} is shown as {shown:?}, with {defused} reported");
-    let has_markup = reply.contains(['<', ':', '&']) || ["](", "www"].iter().any(|sign| reply.to_lowercase().contains(sign));
+    let has_markup = reply.contains(['<', ':', '&'])
+        || ["](", "www"].iter().any(|sign| reply.to_lowercase().contains(sign));
     assert!(has_markup || shown == reply, "{reply:?} has no target, and is shown as {shown:?}");
 }
 
 /// The words of `reply` that are only letters, as prose.
 fn prose_is_not_held(reply: &str) {
     let (mut filter, mut held) = (filter(), 0);
-    for word in reply.split(|c: char| !c.is_alphabetic()).filter(|word| (1..40).contains(&word.len())).take(20) {
+    for word in
+        reply.split(|c: char| !c.is_alphabetic()).filter(|word| (1..40).contains(&word.len())).take(20)
+    {
         let chunk = format!("{word} ");
         held += chunk.len();
         held -= filter.push(&chunk).len();

@@ -199,6 +199,7 @@ impl Policy {
         !self.0.allowed_vouched.names(call.tool) && call.destroys()
     }
 
+    #[cfg(feature = "mcp")]
     pub(super) fn takes_seen_links(&self) -> bool {
         self.0.vouch_rules.iter().any(|rule| rule.takes_seen_links)
     }
