@@ -64,7 +64,7 @@ impl Utf8Chunks {
             read => read?,
         };
         self.bytes.extend_from_slice(&chunk[..len]);
-        let text = match simdutf8::compat::from_utf8(&self.bytes) {
+        let text = match str::from_utf8(&self.bytes) {
             Ok(text) => text.to_owned(),
             Err(error) if error.error_len().is_none() && len > 0 => {
                 String::from_utf8_lossy(&self.bytes[..error.valid_up_to()]).into_owned()

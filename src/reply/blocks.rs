@@ -192,6 +192,7 @@ impl Blocks {
             // The paragraph's leaf if this line goes on with it, as far as renderers agree on that.
             let continued = match paragraph {
                 Some(Leaf::MaybeParagraph) if is_lazy => Leaf::Lost,
+                Some(_) if depth + 1 < self.depth => Leaf::Lost,
                 leaf => leaf.unwrap_or(Leaf::Paragraph),
             };
             let is_disputed = paragraph.is_some() && (is_lazy || continued != Leaf::Paragraph);
@@ -224,7 +225,8 @@ impl Blocks {
                 b'-' | b'*' | b'_' if is_rule(ahead, at)? => break (Leaf::None, Line::FirstProse),
                 b'#' if is_heading(ahead, at)? => break (Leaf::None, Line::FirstProse),
                 b'`' | b'~' if let Some(len) = fence_len(ahead, at)? => {
-                    if paragraph == Some(Leaf::MaybeParagraph) {
+                    // Some renderers take it for a definition's target, or for a table's head.
+                    if paragraph == Some(Leaf::MaybeParagraph) || ahead.find(at, b"|")?.1 == b'|' {
                         return LOST;
                     }
                     break (Leaf::Fence(byte, len), Line::Code);
@@ -238,7 +240,7 @@ impl Blocks {
                         Opening::LoneTag if paragraph.is_some() => return Ok(prose(continued)),
                         Opening::LoneTag | Opening::Element => break (Leaf::Html, Line::Html),
                         Opening::Until(end) => break in_html_until(ahead, cursor, end)?,
-                        Opening::Disputed => return LOST,
+                        Opening::Disputed => break (Leaf::Lost, Line::Unknown),
                     }
                 }
                 _ if let Some(len) = list_marker(ahead, at)? => {

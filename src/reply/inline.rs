@@ -65,6 +65,7 @@ pub(super) struct Inline {
     pub is_sure: bool,
     pub may_define: bool,
     label: Option<Label>,
+    open_brackets: usize,
     image: Image,
     has_image: bool,
     /// Some renderer may pass on a tag that is not well-formed.
@@ -75,7 +76,8 @@ pub(super) struct Inline {
 
 impl Inline {
     pub fn start_paragraph(&mut self) {
-        (self.is_sure, self.may_define, self.label, self.image) = (true, false, None, Image::None);
+        (self.is_sure, self.may_define) = (true, false);
+        (self.label, self.open_brackets, self.image) = (None, 0, Image::None);
     }
 
     /// Nothing is known of what was just passed.
@@ -142,6 +144,9 @@ impl Inline {
         {
             return Ok(true);
         }
+        if self.open_brackets > 0 && (span.contains("](") || span.contains("][")) {
+            return Ok(true);
+        }
         let has_bar = span.match_indices('|').any(|(at, _)| !is_escaped(at));
         Ok(has_bar
             && (place.may_be_table || may_be_delimiter_row(ahead, ahead.next_line(ahead.line_end(len)?)?)?))
@@ -155,6 +160,7 @@ impl Inline {
             }
             (self.image, self.has_image) = (Image::JustOpened, true);
         }
+        self.open_brackets += 1;
         let is_plain = place.before != b']' && ahead.byte(1)? != b'^';
         self.label = Some(Label { starts_line: place.starts_line, is_plain });
         Ok(Step::Keep(1))
@@ -162,6 +168,7 @@ impl Inline {
 
     fn close_bracket(&mut self, ahead: &Ahead, place: &Place) -> Seen<Step> {
         let (label, is_image) = (self.label.take(), self.image != Image::None);
+        self.open_brackets = self.open_brackets.saturating_sub(1);
         if self.image == Image::JustOpened {
             self.image = Image::None;
         }
