@@ -72,7 +72,9 @@ class Guard(AgentMiddleware[GuardState, Any]):
 
         return Cleaner(run, on_defused).stream(pieces())
 
-    def aclean_stream(self, stream: AsyncIterable[Any], *, on_defused: OnDefused = None) -> AsyncIterator[str]:
+    def aclean_stream(
+        self, stream: AsyncIterable[Any], *, on_defused: OnDefused = None
+    ) -> AsyncIterator[str]:
         """The same for `agent.astream`."""
         run, items = self._adapter.policy.start(), aiter(stream)
 
