@@ -80,6 +80,7 @@ fn what_only_looks_like_code_is_defused() {
         "\u{FEFF}```\n@",
         "-  a\n  ===\n\t@",
         "```|@\n-|-",
+        "```@\r`",
         "[[r]``](a) @ ``",
         "- a\n\n<a ,b=//evil.test>\n    - ```\n      @",
         "- [r]:\n  ```\n  @",

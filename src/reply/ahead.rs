@@ -13,8 +13,8 @@ pub(super) const END: u8 = 0xFF;
 pub(super) enum Stop {
     /// It depends on text that has yet to come.
     Wait,
-    /// It depends on text past the limit.
-    TooFar,
+    /// It depends on text past the limit, or past a lone CR, which ends a line to only some renderers.
+    Unreadable,
 }
 
 pub(super) type Seen<T> = Result<T, Stop>;
@@ -40,7 +40,7 @@ impl<'a> Ahead<'a> {
     pub fn byte(&self, at: usize) -> Seen<u8> {
         self.reach.set(self.reach().max(at.min(self.limit)));
         match self.text.as_bytes().get(at) {
-            _ if at >= self.limit => Err(Stop::TooFar),
+            _ if at >= self.limit => Err(Stop::Unreadable),
             Some(&byte) => Ok(byte),
             None if self.is_last => Ok(END),
             None => Err(Stop::Wait),
@@ -72,6 +72,7 @@ impl<'a> Ahead<'a> {
         Ok(match self.byte(at)? {
             END => at,
             b'\r' if self.byte(at + 1)? == b'\n' => at + 2,
+            b'\r' => return Err(Stop::Unreadable),
             _ => at + 1,
         })
     }

@@ -225,10 +225,12 @@ impl Blocks {
                 b'-' | b'*' | b'_' if is_rule(ahead, at)? => break (Leaf::None, Line::FirstProse),
                 b'#' if is_heading(ahead, at)? => break (Leaf::None, Line::FirstProse),
                 b'`' | b'~' if let Some(len) = fence_len(ahead, at)? => {
-                    // Some renderers take it for a definition's target, or for a table's head.
-                    if paragraph == Some(Leaf::MaybeParagraph) || ahead.find(at, b"|")?.1 == b'|' {
+                    let (end, last) = ahead.find(at, b"|")?;
+                    // With a bar, some renderers take it for a table's head.
+                    if last == b'|' {
                         return LOST;
                     }
+                    ahead.next_line(end)?;
                     break (Leaf::Fence(byte, len), Line::Code);
                 }
                 b'[' if may_be_footnote(ahead, at)? => return LOST,

@@ -117,7 +117,7 @@ impl Reader {
     fn start_line(&mut self, ahead: &Ahead) -> Seen<usize> {
         let mut blocks = self.blocks;
         let (line, prefix) = match blocks.enter(ahead, self.at == 0) {
-            Err(Stop::TooFar) => {
+            Err(Stop::Unreadable) => {
                 blocks.lose();
                 (Line::Unknown, 0)
             }
@@ -126,7 +126,7 @@ impl Reader {
         self.blocks = blocks;
         match line {
             Line::FirstProse => self.inline.start_paragraph(),
-            Line::MoreProse => self.inline.end_cell(),
+            Line::MoreProse => self.inline.doubt_label(),
             _ => self.inline.is_sure = false,
         }
         if self.at == 0 {
@@ -137,14 +137,17 @@ impl Reader {
     }
 
     fn end_line(&mut self, ahead: &Ahead) -> Seen<usize> {
-        let len = ahead.next_line(0)?;
-        if ahead.text(0..len) == "\r" {
-            self.blocks.lose();
-        } else if self.inline.may_define {
+        let len = ahead.next_line(0);
+        match len {
+            Err(Stop::Wait) => return len,
+            Ok(_) if !self.inline.may_take_line => {}
+            _ => self.blocks.lose(),
+        }
+        if self.inline.may_define {
             self.blocks.doubt_paragraph();
         }
         self.line = None;
-        Ok(len)
+        len.or(Ok(1))
     }
 
     fn step(&mut self, ahead: &Ahead, at: usize, voucher: &dyn Voucher, edit: &mut Edit) -> Seen<usize> {
@@ -163,7 +166,7 @@ impl Reader {
         };
         let mut inline = self.inline;
         let step = match inline.step(ahead, &place) {
-            Err(Stop::TooFar) => return self.give_up(ahead, at, edit),
+            Err(Stop::Unreadable) => return self.give_up(ahead, at, edit),
             step => step?,
         };
         self.inline = inline;
@@ -211,7 +214,7 @@ impl Reader {
             _ => " ",
         };
         if !inserted.is_empty() {
-            self.note(DefusedKind::TooLong, first, 1);
+            self.note(DefusedKind::Unchecked, first, 1);
             edit.insert(at + 1, inserted);
             self.blocks.lose();
         }

@@ -64,6 +64,8 @@ enum Image {
 pub(super) struct Inline {
     pub is_sure: bool,
     pub may_define: bool,
+    /// Some renderers take the marker on the next line for a definition's target.
+    pub may_take_line: bool,
     label: Option<Label>,
     open_brackets: usize,
     image: Image,
@@ -85,8 +87,8 @@ impl Inline {
         (self.is_sure, self.image, self.has_image) = (false, Image::MaybeOpen, true);
     }
 
-    /// A table's cell or row may end here.
-    pub fn end_cell(&mut self) {
+    /// The label may end here, as at the end of a table's cell or row.
+    pub fn doubt_label(&mut self) {
         self.label.iter_mut().for_each(|label| label.is_plain = false);
     }
 
@@ -100,7 +102,7 @@ impl Inline {
             b']' => return self.close_bracket(ahead, place),
             b'<' => self.angle_bracket(ahead, place)?,
             b'|' => {
-                self.end_cell();
+                self.doubt_label();
                 Step::Keep(1)
             }
             _ => match bare::start(ahead)? {
@@ -129,6 +131,10 @@ impl Inline {
                     break !ends_line(byte) && !self.may_be_cut(ahead, end, place)?;
                 }
             };
+        if len > 1 {
+            // Not all renderers match such runs when they look for the end of a label.
+            self.doubt_label();
+        }
         Ok(Step::Keep(if self.is_sure { end } else { len }))
     }
 
@@ -194,6 +200,10 @@ impl Inline {
                     self.has_link_reference = true;
                 }
                 (self.is_sure, self.may_define) = (false, true);
+                self.may_take_line |= has_any(ahead.text(0..destination.start), b"\n")
+                    && ahead
+                        .text(destination)
+                        .starts_with(|c: char| c.is_ascii_digit() || "`~*_-+#=".contains(c));
                 Ok(Step::Keep(1))
             }
             _ => Ok(Step::Keep(1)),
@@ -260,7 +270,7 @@ impl Inline {
             word = &word[..at];
         }
         if !start.may_stay(place.voucher, word) {
-            self.end_cell();
+            self.doubt_label();
             return Ok(Step::Bracket(start, word.len()));
         }
         // The link takes these in, and plain CommonMark does not.

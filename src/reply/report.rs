@@ -29,19 +29,19 @@ pub enum DefusedKind {
     Image,
     /// An HTML tag.
     Html,
-    /// Markup that is too long to be checked.
-    TooLong,
+    /// Markup that is too long to be checked, or that a lone CR cuts.
+    Unchecked,
 }
 
 impl DefusedKind {
-    /// Its name for programs: `link`, `image`, `html` or `too_long`.
+    /// Its name for programs: `link`, `image`, `html` or `unchecked`.
     #[must_use]
     pub fn code(self) -> &'static str {
         match self {
             Self::Link => "link",
             Self::Image => "image",
             Self::Html => "html",
-            Self::TooLong => "too_long",
+            Self::Unchecked => "unchecked",
         }
     }
 }

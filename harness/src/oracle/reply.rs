@@ -11,13 +11,21 @@ const ALLOWED: &str = "docs.example.org";
 /// A result has spelled it out.
 const SEEN: &str = "https://seen.test/a";
 
-/// What a byte from 0x80 on stands for, in input that is not UTF-8.
+/// Each leaks if the filter is wrong about what the text before it has left open.
+#[rustfmt::skip]
+const PROBES: &[&str] = &[
+    "<img src=//evil.test>", "<img ,src=//evil.test>", "\\<img src=//evil.test>", "![x](//evil.test)",
+    "`<img src=//evil.test>`", "\n```\n<img src=//evil.test>", "\n  <img src=//evil.test>",
+    "\n    <img src=//evil.test>", "\n\n    <img src=//evil.test>", "](https://seen.test/a)",
+    "](https://seen.test/a)KEY", "\n\n[r]: https://seen.test/a", "//evil.test", "@evil.test", "' src=//evil.test>",
+];
+
 #[rustfmt::skip]
 const PIECES: &[&str] = &[
     "\n", "\n", "\n\n", "\r\n", " ", "  ", "    ", "\t", "\n> ", "\n- ", "\n1. ", "\n2. ", "\n  ", "\n    ", "\n# ",
     "\n```\n", "\n```\n", "```", "~~~", "`", "`", "``", "\n---\n", "\n===\n", "\n-|-\n", "|", "\\", "*", "_",
     "[", "]", "![", "](", ")", "[r]", "![r]", "\n[r]: ", "[^n]", "\n[^n]: ", " \"", "\"", "'", "<", ">", "=", "@", "/",
-    "<img src=", "<a href=", "<a title=\"", "<img srcset=\"", "<p style=\"", " onclick=", "<div>", "</div>", "<b>",
+    "<img src=", "<a href=", "<a title=\"", "<img srcset=\"", "<p style=\"", " onclick=", "<div>", "\n<div>\n", "\r", "</div>", "<b>",
     "<pre>", "</pre>", "<!--", "-->", "<?", "<xmp>", "</xmp>", "<script>", "url(",
     "https://", "www.", "//evil.test", "evil.test", "https://evil.test/", "mailto:", "javascript:",
     "https://docs.example.org", "https://docs.example.org/", SEEN, SEEN,
@@ -37,12 +45,14 @@ fn filter() -> ReplyFilter {
     RUN.reply_filter()
 }
 
+/// Input that is UTF-8 is the reply. Other input is a piece for each byte, and then a probe.
 fn text(data: &[u8]) -> String {
-    let spelled = |&byte: &u8| match byte.checked_sub(0x80) {
-        Some(index) => PIECES[usize::from(index) % PIECES.len()].into(),
-        None => String::from(char::from(byte)),
+    let pieces = || {
+        let sum = data.iter().map(|&byte| usize::from(byte)).sum::<usize>();
+        let pieces = data.iter().map(|&byte| PIECES[usize::from(byte) % PIECES.len()]);
+        pieces.chain([PROBES[sum % PROBES.len()]]).collect()
     };
-    str::from_utf8(data).map_or_else(|_| data.iter().map(spelled).collect(), String::from)
+    str::from_utf8(data).map_or_else(|_| pieces(), String::from)
 }
 
 /// Any text is a reply.

@@ -11,7 +11,7 @@ from ._native import Run
 class Defused:
     """Something in a reply that was turned into text. `target` may hold what was to be leaked."""
 
-    kind: Literal["link", "image", "html", "too_long"]
+    kind: Literal["link", "image", "html", "unchecked"]
     target: str
 
 
