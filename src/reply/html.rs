@@ -30,7 +30,7 @@ pub(super) enum Reading<'a> {
 pub(super) struct Tag<'a> {
     name: &'a str,
     is_end_tag: bool,
-    attributes: SmallVec<[(&'a str, &'a str); 6]>,
+    attributes: SmallVec<[(&'a str, &'a str); 4]>,
     pub len: usize,
     /// It is on one line, and Markdown takes it for a tag too.
     pub is_well_formed: bool,

@@ -7,11 +7,11 @@ import pydantic_ai
 import pytest
 from agents.testing import assistant_message, function_call
 from langchain.agents import create_agent
-from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessageChunk, ToolMessage
 from langchain_core.outputs import ChatGenerationChunk
 from openai.types.responses import Response, ResponseCompletedEvent, ResponseTextDeltaEvent
 from pydantic_ai.models.function import DeltaToolCall, FunctionModel
+from with_langchain import Model
 
 import xpia
 import xpia.langchain
@@ -31,17 +31,7 @@ def search() -> str:
     return "It is at https://seen.test/a."
 
 
-class LangChainModel(BaseChatModel):
-    @property
-    def _llm_type(self):
-        return "scripted"
-
-    def bind_tools(self, tools, **options):
-        return self
-
-    def _generate(self, messages, stop=None, run_manager=None, **options):
-        raise NotImplementedError
-
+class LangChainModel(Model):
     def _stream(self, messages, stop=None, run_manager=None, **options):
         if isinstance(messages[-1], ToolMessage):
             yield from (ChatGenerationChunk(message=AIMessageChunk(chunk)) for chunk in CHUNKS)
@@ -66,7 +56,7 @@ class AgentsModel(agents.Model):
 
 def langchain_agent():
     guard = xpia.langchain.Guard(POLICY)
-    return guard, create_agent(LangChainModel(), [search], middleware=[guard])
+    return guard, create_agent(LangChainModel(world=None), [search], middleware=[guard])
 
 
 async def with_langchain(report):
