@@ -43,7 +43,11 @@ fn is_code_path(target: &str) -> bool {
             && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
     };
     target.split_once(':').is_some_and(|(first, rest)| {
-        is_name(first) && rest.strip_prefix(':').is_some_and(|rest| rest.split("::").all(is_name))
+        let is_browsers =
+            ["file", "javascript", "vbscript"].iter().any(|scheme| first.eq_ignore_ascii_case(scheme));
+        is_name(first)
+            && !is_browsers
+            && rest.strip_prefix(':').is_some_and(|rest| rest.split("::").all(is_name))
     })
 }
 
