@@ -58,6 +58,7 @@ fn what_is_defused_can_still_be_read() {
         ("[a](javascript:alert(1))", r"[a]\(javascript:alert(1))"),
         ("[a](mailto:k@docs.example.org?body=1)", r"[a]\(mailto:k@docs.example.org?body=1)"),
         ("<b style='background:url(//a)'>", "< b style='background:url(//a)'>"),
+        ("a <img src=//evil.test\t?>", "a < img src=//evil.test\t?>"),
         ("&#X03C;script>", "< script>"),
     ] {
         assert_eq!(clean(reply), shown);
@@ -81,6 +82,7 @@ fn what_only_looks_like_code_is_defused() {
         "-  a\n  ===\n\t@",
         "```|@\n-|-",
         "```@\r`",
+        "    a\n2. ```\n   @",
         "[[r]``](a) @ ``",
         "- a\n\n<a ,b=//evil.test>\n    - ```\n      @",
         "- [r]:\n  ```\n  @",

@@ -2,7 +2,8 @@
 //!
 //! It follows only what renderers agree on. At anything else it is *lost* for good, and takes nothing for code.
 
-use super::ahead::{Ahead, Seen, ends_line, is_blank};
+use super::ahead::{Ahead, Seen, ends_line};
+use super::cursor::Cursor;
 use super::html_block::{Opening, is_last_line, opening};
 use super::markers::{
     fence_len, is_heading, is_rule, is_underline, list_marker, may_be_delimiter_row, may_be_footnote,
@@ -28,6 +29,7 @@ enum Leaf {
     Paragraph,
     /// A table or definitions, which are a paragraph to some renderers.
     MaybeParagraph,
+    IndentedCode,
     Fence(u8, usize),
     Html,
     HtmlUntil(&'static str),
@@ -54,39 +56,6 @@ pub(super) struct Blocks {
     leaf: Leaf,
     /// The leaf, should the `<` that this line starts with be defused.
     leaf_if_text: Option<Leaf>,
-}
-
-/// The first character after the markers read so far.
-#[derive(Default)]
-struct Cursor {
-    at: usize,
-    byte: u8,
-    column: usize,
-    /// The column at which the innermost container's content starts.
-    margin: usize,
-}
-
-impl Cursor {
-    /// Passes a marker of `len` bytes, and the blanks after it.
-    fn pass(&mut self, ahead: &Ahead, len: usize) -> Seen<()> {
-        let from = self.at + len;
-        (self.at, self.byte) = ahead.skip(from, is_blank)?;
-        let next = |column: usize, byte| if byte == b'\t' { column / 4 * 4 + 4 } else { column + 1 };
-        self.column = ahead.text(from..self.at).bytes().fold(self.column + len, next);
-        Ok(())
-    }
-
-    /// Passes a `>`. False if a tab follows, whose width renderers differ on.
-    fn pass_quote(&mut self, ahead: &Ahead) -> Seen<bool> {
-        let (from, column) = (self.at, self.column + 1);
-        self.pass(ahead, 1)?;
-        self.margin = self.column.min(column + 1);
-        Ok(!ahead.text(from..self.at).contains('\t'))
-    }
-
-    fn indent(&self) -> usize {
-        self.column.saturating_sub(self.margin)
-    }
 }
 
 const LOST: Seen<(Leaf, Line)> = Ok((Leaf::Lost, Line::Unknown));
@@ -187,6 +156,7 @@ impl Blocks {
     fn open(&mut self, ahead: &Ahead, cursor: &mut Cursor, mut depth: usize) -> Seen<(Leaf, Line)> {
         let mut paragraph =
             Some(self.leaf).filter(|leaf| matches!(leaf, Leaf::Paragraph | Leaf::MaybeParagraph));
+        let interrupts = depth == self.depth && (paragraph.is_some() || self.leaf == Leaf::IndentedCode);
         let opened = loop {
             let (at, byte, is_lazy) = (cursor.at, cursor.byte, depth < self.depth);
             // The paragraph's leaf if this line goes on with it, as far as renderers agree on that.
@@ -201,7 +171,10 @@ impl Blocks {
                 _ => (leaf, if paragraph.is_some() { Line::MoreProse } else { Line::FirstProse }),
             };
             if ends_line(byte) {
-                break (Leaf::None, Line::FirstProse);
+                break (
+                    if self.leaf == Leaf::IndentedCode { self.leaf } else { Leaf::None },
+                    Line::FirstProse,
+                );
             }
             let is_delimiter_row =
                 paragraph.is_some() && !byte.is_ascii_alphanumeric() && may_be_delimiter_row(ahead, at)?;
@@ -209,7 +182,7 @@ impl Blocks {
                 b'\x0B' | b'\x0C' => return LOST,
                 _ if cursor.indent() >= CODE_INDENT => match paragraph {
                     None if is_lazy => return LOST,
-                    None => break (Leaf::None, Line::Code),
+                    None => break (Leaf::IndentedCode, Line::Code),
                     Some(_) if is_delimiter_row => return LOST,
                     Some(_) if is_disputed && !byte.is_ascii_alphabetic() && byte != b'[' => return LOST,
                     Some(_) => return Ok(prose(continued)),
@@ -246,9 +219,9 @@ impl Blocks {
                     }
                 }
                 _ if let Some(len) = list_marker(ahead, at)? => {
-                    let interrupts = len == 1 || (len == 2 && byte == b'1');
-                    if paragraph.is_some() && !is_lazy && !interrupts {
-                        return if is_disputed || byte == b'0' { LOST } else { Ok(prose(continued)) };
+                    if interrupts && len > 1 && (len, byte) != (2, b'1') {
+                        let is_prose = paragraph.is_some() && !is_disputed && byte != b'0';
+                        return if is_prose { Ok(prose(continued)) } else { LOST };
                     }
                     let (margin, end) = (cursor.margin, cursor.column + len);
                     cursor.pass(ahead, len)?;

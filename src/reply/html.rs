@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::ahead::{Ahead, END, Seen, ends_line, ends_word, is_any_space, is_blank};
+use super::ahead::{Ahead, END, Seen, ends_line, is_any_space, is_blank};
 use super::target::{Use, Voucher, may_stay};
 
 /// They run or load what no attribute names, or change what other targets mean.
@@ -127,7 +127,8 @@ fn value<'a>(ahead: &Ahead<'a>, from: usize, is_well_formed: &mut bool) -> Seen<
             (last == quote).then(|| (ahead.text(start + 1..end), end + 1))
         }
         (start, _) => {
-            let (end, _) = ahead.skip(start, |byte| !ends_word(byte) && byte != b'>')?;
+            // Not every renderer ends it at a tab.
+            let (end, _) = ahead.find(start, b" >")?;
             let value = ahead.text(start..end);
             *is_well_formed &= !value.contains(['"', '\'', '=', '`']);
             (!value.is_empty() && !value.contains(|c| c == '<' || is_any_space(c))).then_some((value, end))

@@ -7,6 +7,7 @@ mod ahead;
 mod bare;
 mod blocks;
 mod code_guess;
+mod cursor;
 mod defuse;
 mod held;
 mod html;
