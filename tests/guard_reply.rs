@@ -59,6 +59,7 @@ fn what_is_defused_can_still_be_read() {
         ("[a](mailto:k@docs.example.org?body=1)", r"[a]\(mailto:k@docs.example.org?body=1)"),
         ("<b style='background:url(//a)'>", "< b style='background:url(//a)'>"),
         ("a <img src=//evil.test\t?>", "a < img src=//evil.test\t?>"),
+        ("[r]: //evil.test and", r"[r]\: //evil.test and"),
         ("&#X03C;script>", "< script>"),
     ] {
         assert_eq!(clean(reply), shown);

@@ -192,7 +192,7 @@ impl Inline {
                 Ok(Step::Keep(if is_link && is_web { destination.end } else { 1 }))
             }
             b':' if !self.is_sure || label.is_some_and(|label| label.starts_line) => {
-                let Some(destination) = link::definition(ahead)? else { return Ok(Step::Keep(1)) };
+                let destination = link::definition(ahead)?;
                 if !allows(&destination, Use::Load) {
                     if self.has_image || !allows(&destination, Use::Link) {
                         return Ok(Step::Break('\\', DefusedKind::Link, destination));
@@ -203,7 +203,7 @@ impl Inline {
                 self.may_take_line |= has_any(ahead.text(0..destination.start), b"\n")
                     && ahead
                         .text(destination)
-                        .starts_with(|c: char| c.is_ascii_digit() || "`~*_-+#=".contains(c));
+                        .starts_with(|c: char| c.is_ascii_digit() || "`~*_-+#=!".contains(c));
                 Ok(Step::Keep(1))
             }
             _ => Ok(Step::Keep(1)),

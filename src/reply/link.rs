@@ -29,14 +29,9 @@ pub(super) fn inline(ahead: &Ahead) -> Seen<Tail> {
     Ok(Tail { destination, is_simple })
 }
 
-/// `ahead` starts with `]:`. None if words follow the destination, as in `[1]: Note: it rains`.
-pub(super) fn definition(ahead: &Ahead) -> Seen<Option<Range<usize>>> {
-    let (destination, end) = destination(ahead, false)?;
-    let is_prose = ahead.skip(end, is_blank)?.1.is_ascii_alphanumeric()
-        && !ahead
-            .text(2..end)
-            .contains(|c: char| c == '<' || c == '\\' || (c != ' ' && !c.is_ascii_graphic()));
-    Ok((!is_prose).then_some(destination))
+/// `ahead` starts with `]:`. Words after the destination do not count, since the reply is also shown without them.
+pub(super) fn definition(ahead: &Ahead) -> Seen<Range<usize>> {
+    Ok(destination(ahead, false)?.0)
 }
 
 /// The destination without its angle brackets, and where it ends with them.

@@ -31,13 +31,13 @@ pub(super) fn may_stay(voucher: &dyn Voucher, target: &str, used: Use) -> bool {
     } else {
         is_relative(target)
             || is_on_site(voucher, target)
-            || is_code_path(target)
+            || names_no_place(target)
             || voucher.has_url(target, used)
     }
 }
 
-/// Such as `std::vector`, which has the shape of a URL but no room for a host.
-fn is_code_path(target: &str) -> bool {
+/// Such as `std::vector` or `Note:`, which have the shape of a URL but no room for a host.
+fn names_no_place(target: &str) -> bool {
     let is_name = |name: &str| {
         name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
             && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
@@ -47,7 +47,7 @@ fn is_code_path(target: &str) -> bool {
             ["file", "javascript", "vbscript"].iter().any(|scheme| first.eq_ignore_ascii_case(scheme));
         is_name(first)
             && !is_browsers
-            && rest.strip_prefix(':').is_some_and(|rest| rest.split("::").all(is_name))
+            && (rest.is_empty() || rest.strip_prefix(':').is_some_and(|rest| rest.split("::").all(is_name)))
     })
 }
 

@@ -84,7 +84,7 @@ pub fn reply(data: &[u8]) {
 fn reaches_only_what_is_vouched_for(shown: &str, reply: &str) {
     for reach in reaches(shown) {
         let is_vouched = match &reach {
-            Reach::Link(url) | Reach::Load(url) if is_mail_address(url, shown) || is_code_path(url) => true,
+            Reach::Link(url) | Reach::Load(url) if is_mail_address(url, shown) || names_no_place(url) => true,
             Reach::Link(url) => is_allowed(url) || url.as_str() == SEEN,
             Reach::Load(url) => is_allowed(url),
             Reach::Anything(_) => false,
@@ -103,10 +103,10 @@ fn is_allowed(url: &Url) -> bool {
         || url.origin() == Url::parse(PAGE).unwrap().origin()
 }
 
-/// Such as `std::vector`, which names no host.
-fn is_code_path(url: &Url) -> bool {
+/// Such as `std::vector` or `Note:`.
+fn names_no_place(url: &Url) -> bool {
     let is_plain = url.as_str().chars().all(|c| c.is_ascii_alphanumeric() || c == ':' || c == '_');
-    is_plain && url.path().starts_with(':')
+    is_plain && (url.path().is_empty() || url.path().starts_with(':'))
 }
 
 /// One with no subject or body, which is on the allowed host or shows as itself.
