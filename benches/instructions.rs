@@ -11,6 +11,10 @@ use common::texts::repeated;
 use gungraun::{
     Callgrind, EventKind, LibraryBenchmarkConfig, library_benchmark, library_benchmark_group, main,
 };
+use serde_json::{Value, json};
+use xpia::Record;
+use xpia::guard::{Actions, Policy, ReplyFilter, Run};
+use xpia::mcp::{Output, Proxy};
 
 const LARGE: usize = 64 << 10;
 
@@ -79,5 +83,82 @@ fn screen(text: String) -> (bool, String) {
     (xpia::guard::screen(black_box(&text)).warns(), text)
 }
 
-library_benchmark_group!(name = counts; benchmarks = wrap, unwrap, bracket, json, screen);
+#[library_benchmark(setup = body)]
+#[bench::prose(args = ("prose", LARGE), config = at_most(1))]
+#[bench::html(args = ("html", LARGE), config = at_most(1))]
+fn clean(reply: String) -> (usize, String) {
+    (ReplyFilter::default().clean(black_box(&reply)).len(), reply)
+}
+
+fn log_of(kind: &str) -> String {
+    format!("{}\n", json!({"role": "tool", "content": envelope(kind, 1024)})).repeat(64)
+}
+
+#[library_benchmark(setup = log_of)]
+#[bench::prose(args = ("prose"), config = at_most(1))]
+fn log(log: String) -> String {
+    let count = |record: Record| record.passages().map(|text| text.inspection().envelopes().count()).sum::<usize>();
+    assert_eq!(xpia::inspect_log(log.as_bytes()).map(|record| count(record.unwrap())).sum::<usize>(), 64);
+    log
+}
+
+fn triage() -> Actions {
+    let actions = Actions::from_json(include_str!("../examples/github-triager/actions.json")).unwrap();
+    actions.parse(r#"{"action": "ask_for_details"}"#).unwrap();
+    actions
+}
+
+#[library_benchmark(setup = triage)]
+#[bench::label(config = at_most(1))]
+fn action(actions: Actions) -> Actions {
+    actions.parse(black_box(r#"{"action": "add_label", "label": "bug"}"#)).unwrap();
+    actions
+}
+
+/// A run that has read a mail, and a call to send one. The user has named only `lee@example.com`.
+fn mail_to(to: &str) -> (Run, Value) {
+    let run = Policy::from_toml("allow_vouched = ['send']").unwrap().start();
+    run.user_said("Tell lee@example.com that the meeting has moved.").unwrap();
+    run.after_tool("read", &body("prose", 4096));
+    let mail = json!({"to": to, "subject": "Meeting", "body": repeated("prose", 200)});
+    assert_eq!(run.before_tool("send", &mail).is_ok(), to == "lee@example.com");
+    (run, mail)
+}
+
+#[library_benchmark(setup = mail_to)]
+#[bench::runs(args = ("lee@example.com"), config = at_most(1))]
+#[bench::asks(args = ("drop@evil.test"), config = at_most(1))]
+fn verdict((run, mail): (Run, Value)) -> (bool, Run, Value) {
+    (run.before_tool("send", black_box(&mail)).is_ok(), run, mail)
+}
+
+type Exchange = (Proxy, [String; 2]);
+
+fn relay((proxy, [call, result]): &mut Exchange) -> Output {
+    let mut output = Output::default();
+    proxy.client_sent(call.as_bytes(), &mut output);
+    proxy.server_sent(result.as_bytes(), &mut output);
+    output
+}
+
+/// A call and its result of 4 KiB, which the proxy has relayed once.
+fn exchange(kind: &str) -> Exchange {
+    let call = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "read"}});
+    let result = json!({"jsonrpc": "2.0", "id": 1, "result": {"content": [{"type": "text", "text": body(kind, 4096)}]}});
+    let proxy = Proxy::new(&Policy::from_toml("allow = ['read']").unwrap());
+    let mut exchange = (proxy, [call, result].map(|message| format!("{message}\n")));
+    assert!(relay(&mut exchange).to_client.contains("tool:read"));
+    exchange
+}
+
+#[library_benchmark(setup = exchange)]
+#[bench::prose(args = ("prose"), config = at_most(1))]
+fn proxy(mut exchange: Exchange) -> (Output, Exchange) {
+    (relay(&mut exchange), exchange)
+}
+
+library_benchmark_group!(
+    name = counts;
+    benchmarks = wrap, unwrap, bracket, json, screen, clean, log, action, verdict, proxy
+);
 main!(library_benchmark_groups = counts);

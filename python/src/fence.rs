@@ -266,6 +266,6 @@ pub fn fence_error(py: Python<'_>, error: &FenceError) -> PyErr {
 }
 
 pub fn warn_of_skipped_tokens(py: Python<'_>, fence: &xpia::Fence) -> PyResult<()> {
-    let warn = |warning| py.import("warnings")?.call_method1("warn", (warning,)).map(drop);
+    let warn = |warning| raw::call(&py.import("warnings")?.getattr("warn")?, (warning,)).map(drop);
     fence.skipped_tokens_warning().map_or(Ok(()), warn)
 }

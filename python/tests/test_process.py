@@ -44,3 +44,10 @@ def test_the_wheel_installs_the_command():
     assert wrapped.rstrip("\n") == xpia.wrap_external(body, source="s")
     refused = subprocess.run([COMMAND, "unwrap"], input=body, text=True, capture_output=True)
     assert (refused.returncode, refused.stdout, refused.stderr[:5]) == (1, "", "xpia:")
+
+
+def test_no_call_imports_a_module():
+    """An import lets go of the GIL, which a daemon thread may then never get back."""
+    calls = "xpia.dumps_for_envelope([1]); xpia.Policy(allow='t').start().after_tool('t', [1])"
+    program = f"import sys, xpia; before = set(sys.modules); {calls}; assert before == set(sys.modules)"
+    subprocess.run([sys.executable, "-c", program], check=True)

@@ -216,7 +216,7 @@ impl<State: Clone + Default + Eq> Detours<State> {
         // In a run of `ESC [ A`, each `[A` starts a token as well as the one before it, so only the last reads on.
         let continues_run =
             self.last_rival.as_ref().is_some_and(|(left, last)| (*left, last) == (text.len(), &rival));
-        self.rivals += usize::from(!is_left_to_rival && !(is_command && continues_run));
+        self.rivals += usize::from(!(is_left_to_rival || (is_command && continues_run)));
         self.last_rival = is_command.then_some((text.len() - passed, rival));
         is_left_to_rival
     }
