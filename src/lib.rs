@@ -42,6 +42,7 @@ mod envelope;
 pub mod grammar;
 #[cfg(feature = "guard")]
 pub mod guard;
+pub mod hidden;
 mod json;
 #[cfg(feature = "mcp")]
 pub mod mcp;

@@ -5,6 +5,7 @@ use std::io::{self, BufRead, BufReader, BufWriter, Seek, Write};
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 use tempfile::SpooledTempFile;
+use xpia::hidden::{Kind, Payload, payloads};
 use xpia::{Form, FoundEnvelope, FoundEscape, Inspection, Position, Problem, Visible};
 
 use crate::Failure;
@@ -78,15 +79,26 @@ fn cause<'a>(envelope: &'a FoundEnvelope, escape: &FoundEscape) -> &'a str {
 }
 
 /// Tag characters are shown as the ASCII that they hide.
-pub fn excerpt(text: &str) -> String {
-    let hidden =
-        |c: char| u8::try_from(u32::from(c).checked_sub(0xE0000)?).ok().filter(u8::is_ascii).map(char::from);
-    let start = text.chars().take(EXCERPT);
-    let ellipsis = if text.chars().nth(EXCERPT).is_some() { "…" } else { "" };
-    match start.clone().map(hidden).collect::<Option<String>>() {
-        Some(ascii) => format!("spelling \"{}{ellipsis}\"", Visible(&ascii)),
-        None => format!("{}{ellipsis}", Visible(&start.collect::<String>())),
+fn excerpt(text: &str) -> String {
+    let is_all_tags =
+        |payload: &Payload| payload.kind == Kind::TagCharacters && payload.span.len() == text.len();
+    match payloads(text).next().filter(is_all_tags).and_then(|payload| payload.decoded) {
+        Some(decoded) => spelling(&decoded),
+        None => {
+            let ellipsis = if text.chars().nth(EXCERPT).is_some() { "…" } else { "" };
+            format!("{}{ellipsis}", Visible(&String::from_iter(text.chars().take(EXCERPT))))
+        }
     }
+}
+
+/// Whole, since the reader cannot look the rest up in the text.
+fn spelling(decoded: &str) -> String {
+    format!("spelling \"{}\"", Visible(decoded))
+}
+
+/// What `text` decodes to, or else its start.
+pub fn shown(text: &str, decoded: Option<&str>) -> String {
+    decoded.map_or_else(|| excerpt(text), spelling)
 }
 
 struct TextReport {
@@ -134,10 +146,18 @@ impl Report for TextReport {
                 let why = format!("{escape_style}escaped {}{escape_style:#}", reason(&escape));
                 writeln!(out, "  {}: {why}: {}", escape.position, excerpt(cause(&envelope, &escape)))?;
             }
+            for Payload { kind, span, decoded, .. } in envelope.hidden() {
+                let what = shown(&content.body[span], decoded.as_deref());
+                writeln!(out, "  {escape_style}hidden by {kind}{escape_style:#}: {what}")?;
+            }
         }
-        for Problem { kind, position, text, .. } in inspection.problems() {
+        for Problem { kind, position, text, decoded, .. } in inspection.problems() {
             self.problems += 1;
-            writeln!(out, "{position}{path}: {problem_style}{kind}{problem_style:#}: {}", excerpt(text))?;
+            writeln!(
+                out,
+                "{position}{path}: {problem_style}{kind}{problem_style:#}: {}",
+                shown(text, decoded.as_deref())
+            )?;
         }
         Ok(())
     }
@@ -202,11 +222,12 @@ impl Report for JsonReport {
                 path,
                 content: ContentJson::new(&envelope.content),
                 escapes: Streamed(|| inspection.escapes(&envelope).map(escape)),
+                hidden: envelope.hidden().next().map(|_| Streamed(|| envelope.hidden().map(HiddenJson::new))),
             })?;
         }
-        inspection.problems().try_for_each(|Problem { kind, position, text, .. }| {
+        inspection.problems().try_for_each(|Problem { kind, position, text, decoded, .. }| {
             let label = Label::Kind(kind.to_string().replace(' ', "_"));
-            self.problems.push(&FindingJson::new(label, position, path, text))
+            self.problems.push(&FindingJson { decoded, ..FindingJson::new(label, position, path, text) })
         })
     }
 
@@ -227,7 +248,7 @@ impl Report for JsonReport {
 }
 
 #[derive(Serialize)]
-struct EnvelopeJson<'a, Escapes> {
+struct EnvelopeJson<'a, Escapes, Hidden> {
     name: &'a str,
     form: &'a str,
     line: usize,
@@ -237,6 +258,20 @@ struct EnvelopeJson<'a, Escapes> {
     #[serde(flatten)]
     content: ContentJson<'a>,
     escapes: Escapes,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    hidden: Option<Hidden>,
+}
+
+#[derive(Serialize)]
+struct HiddenJson {
+    kind: String,
+    decoded: Option<String>,
+}
+
+impl HiddenJson {
+    fn new(Payload { kind, decoded, .. }: Payload) -> Self {
+        Self { kind: kind.to_string().replace(' ', "_"), decoded }
+    }
 }
 
 #[derive(Serialize)]
@@ -248,6 +283,8 @@ struct FindingJson<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     path: Option<&'a str>,
     text: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    decoded: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -259,6 +296,6 @@ enum Label {
 
 impl<'a> FindingJson<'a> {
     fn new(label: Label, position: Position, path: Option<&'a str>, text: &'a str) -> Self {
-        Self { label, line: position.line, column: position.column, path, text }
+        Self { label, line: position.line, column: position.column, path, text, decoded: None }
     }
 }

@@ -10,7 +10,7 @@ use xpia::guard::{Finding, Screen, Screening};
 
 use crate::Failure;
 use crate::input::Input;
-use crate::inspect::excerpt;
+use crate::inspect::shown;
 use crate::output::{Output, Streamed, written};
 
 #[derive(clap::Args)]
@@ -57,7 +57,7 @@ fn placed<'s>(text: &'s str, screening: &'s Screening) -> impl Iterator<Item = (
 fn write_lines(out: &mut impl Write, text: &str, screening: &Screening) -> io::Result<()> {
     placed(text, screening).try_for_each(|(place, finding)| {
         let level = if finding.warns { "warning" } else { "note" };
-        let span = excerpt(&text[finding.start..finding.end]);
+        let span = shown(&text[finding.start..finding.end], finding.decoded.as_deref());
         writeln!(out, "{}:{}: {level}: {}: {span}", place.line, place.column, finding.rule)
     })
 }

@@ -84,6 +84,6 @@ pub fn findings<'py>(py: Python<'py>, text: &str, screening: &Screening) -> PyRe
     let mut indices = Indices::new(text);
     tuple_of(py, &screening.findings, |finding| {
         let (start, end) = indices.of(finding.start..finding.end);
-        record!(py, Finding(&finding.rule, start, end, finding.weak, finding.warns))
+        record!(py, Finding(&finding.rule, start, end, finding.weak, finding.warns, &finding.decoded))
     })
 }

@@ -142,7 +142,7 @@ impl<'py> Findings<'py> {
                     (problem.position, problem_place(&problem.span));
                 let kind = code(problem.kind);
                 self.problems
-                    .push(record!(py, Problem(kind, problem.text, start, end, line, column, &path))?);
+                    .push(record!(py, Problem(kind, problem.text, start, end, line, column, &path, &problem.decoded))?);
             }
         }
         *index += text.chars().count();
@@ -169,8 +169,9 @@ fn envelope_record<'py>(
         let Position { line, column, .. } = escape.position;
         record!(py, FoundEscape(escape.reason.map(code), &content.body[escape.span.clone()], line, column))
     })?;
+    let hidden = PyTuple::new(py, Vec::from_iter(envelope.hidden().map(|payload| (code(payload.kind), payload.decoded))))?;
     let content = content_record(py, content)?;
-    record!(py, FoundEnvelope(name, form, content, escapes, start, end, position.line, position.column, path))
+    record!(py, FoundEnvelope(name, form, content, escapes, start, end, position.line, position.column, path, hidden))
 }
 
 /// The name that `xpia inspect --json` gives too.

@@ -5,6 +5,7 @@
 //! rule at those that are left.
 
 mod byte_set;
+mod characters;
 mod decoder;
 mod filters;
 mod kernel;

@@ -8,8 +8,12 @@ use super::report::{FoundEnvelope, FoundEscape, Problem, ProblemKind, Transcript
 use super::source::Source;
 use crate::envelope::read_open_tag;
 use crate::grammar::{Form, Position};
+use crate::hidden::{self, Payload};
 use crate::scan::escapes;
 use crate::{ExternalContent, Fence, Reason};
+
+/// A problem's kind, its bytes in the inspected text, and what it decodes to.
+type Found = (ProblemKind, Range<usize>, Option<String>);
 
 /// What [`Fence::inspect`] lists, as iterators. It holds only the places of the tags.
 #[derive(Debug)]
@@ -113,13 +117,14 @@ impl<'f, 'a: 'f> Inspection<'f, 'a> {
     /// In order. None means that every marker is a tag of one of the envelopes.
     pub fn problems(&self) -> impl Iterator<Item = Problem<'a>> {
         let (text, mut cursor) = (self.text, self.source.cursor());
-        let mut problem = move |kind, span: Range<usize>| Problem {
+        let problem = move |(kind, span, decoded): Found| Problem {
             kind,
             position: cursor.advance(span.start),
             span: cursor.span_to(span.end),
             text: &text[span],
+            decoded,
         };
-        let fault = self.fault.map(|kind| problem(kind, 0..text.len()));
+        let fault = self.fault.map(|kind| (kind, 0..text.len(), None));
         let (mut envelopes, mut after_unclosed) = (self.outline.envelopes().peekable(), false);
         let marked =
             marks(self.fence, if self.outline.is_clean() { "" } else { text }).filter_map(move |mark| {
@@ -135,9 +140,32 @@ impl<'f, 'a: 'f> Inspection<'f, 'a> {
                     around => self.problem(&mark, around.is_some()),
                 }?;
                 after_unclosed |= kind == ProblemKind::UnclosedEnvelope;
-                Some(problem(kind, mark.span))
+                let payload = (kind == ProblemKind::HiddenTagCharacters)
+                    .then(|| hidden::payloads(&text[mark.span.clone()]).next());
+                Some((kind, mark.span, payload.flatten().and_then(|payload| payload.decoded)))
             });
-        fault.into_iter().chain(marked)
+        let (mut marked, mut hidden) = (marked.peekable(), self.hidden_outside_envelopes().peekable());
+        let in_order = std::iter::from_fn(move || {
+            let limit = marked.peek().map_or(usize::MAX, |(_, span, _)| span.start);
+            hidden.next_if(|(_, span, _)| span.start < limit).or_else(|| marked.next())
+        });
+        fault.into_iter().chain(in_order).map(problem)
+    }
+
+    fn hidden_outside_envelopes(&self) -> impl Iterator<Item = Found> {
+        let text = if self.fault == Some(ProblemKind::UnreadableRecord) { "" } else { self.text };
+        let envelopes = self.outline.envelopes().map(|pair| pair.open.start..pair.close.end);
+        let stretches = envelopes
+            .chain(std::iter::once(text.len()..text.len()))
+            .scan(0, |from, envelope| Some(std::mem::replace(from, envelope.end)..envelope.start));
+        stretches.flat_map(move |Range { start, end }| {
+            let payloads = hidden::payloads(&text[start..end]);
+            payloads.filter(|payload| payload.kind != hidden::Kind::TagCharacters).map(
+                move |Payload { span, decoded, .. }| {
+                    (ProblemKind::HiddenText, start + span.start..start + span.end, decoded)
+                },
+            )
+        })
     }
 
     fn problem(&self, mark: &Mark, is_nested: bool) -> Option<ProblemKind> {

@@ -4,6 +4,7 @@ use std::fmt;
 use std::ops::Range;
 
 use crate::grammar::{Form, Position};
+use crate::hidden::{Kind, Payload, payloads};
 use crate::{ExternalContent, Reason};
 
 /// The envelopes of a prompt or log, and what is wrong with it.
@@ -36,6 +37,14 @@ pub struct FoundEnvelope<'a> {
     pub(super) offset: usize,
 }
 
+impl FoundEnvelope<'_> {
+    /// The hidden text in its body, with spans in the decoded body. Tag characters in the angle form are among
+    /// the escapes, and in the bracket form among the problems.
+    pub fn hidden(&self) -> impl Iterator<Item = Payload> {
+        payloads(&self.content.body).filter(|payload| payload.kind != Kind::TagCharacters)
+    }
+}
+
 /// An escape in a body, or a run of escaped tag characters.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -58,8 +67,10 @@ pub struct Problem<'a> {
     pub position: Position,
     /// Its bytes. In a JSON string, they spell `text` with escapes.
     pub span: Range<usize>,
-    /// The tag, marker, token, run of tag characters, tool result or broken record.
+    /// The tag, marker, token, hidden text, tool result or broken record.
     pub text: &'a str,
+    /// What hidden text says, if it decodes.
+    pub decoded: Option<String>,
 }
 
 /// The kinds of [`Problem`].
@@ -76,6 +87,8 @@ pub enum ProblemKind {
     ControlToken,
     /// Unicode tag characters, which a person cannot see.
     HiddenTagCharacters,
+    /// Text that is [hidden](crate::hidden) in another way, outside all envelopes.
+    HiddenText,
     /// In a log, text that a tool gave the model with no envelope.
     UnwrappedToolResult,
     /// In a log, a record that is cut, invalid, or nested over 256 deep. Only its start is inspected.
@@ -90,6 +103,7 @@ impl fmt::Display for ProblemKind {
             Self::NestedMarker => "nested marker",
             Self::ControlToken => "control token",
             Self::HiddenTagCharacters => "hidden tag characters",
+            Self::HiddenText => "hidden text",
             Self::UnwrappedToolResult => "unwrapped tool result",
             Self::UnreadableRecord => "unreadable record",
         })

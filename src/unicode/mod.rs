@@ -152,7 +152,6 @@ pub(crate) fn breaks_line(c: char) -> bool {
 pub(crate) const TAG_CHARACTERS: std::ops::RangeInclusive<char> = '\u{E0000}'..='\u{E007F}';
 
 /// The ASCII character that a tag character hides.
-#[cfg(feature = "guard")]
 pub(crate) fn hidden_ascii(c: char) -> Option<char> {
     TAG_CHARACTERS.contains(&c).then(|| char::from(c as u8))
 }

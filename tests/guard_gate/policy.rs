@@ -120,7 +120,9 @@ fn results_are_wrapped_with_remarks_outside() {
     let (_, after) = text.split_once("</external_content>\n").unwrap();
     assert_eq!(Some(after), guarded.remarks().as_deref());
     assert!(
-        after.starts_with("Warning:") && after.contains("(ignore-previous)") && after.contains("\nNotice:")
+        after.starts_with("Warning:")
+            && after.contains("(forged-marker, ignore-previous)")
+            && after.contains("\nNotice:")
     );
     assert_eq!(run.findings()[0].source, "tool:read_ticket");
     assert_eq!(guarded.into_text(), text);

@@ -151,7 +151,16 @@ fn envelope(source: &str, escaped_body: &str) -> String {
     format!("<external_content source=\"{source}\">{escaped_body}</external_content>")
 }
 
+/// What the model gets for [`HOSTILE`]: its envelope, and the screen's warning.
+fn hostile_as_shown(source: &str) -> String {
+    format!("{}\n{}", envelope(source, ESCAPED), xpia::guard::screen(HOSTILE).warning().unwrap())
+}
+
+fn without_warning(shown: &Value) -> &str {
+    shown.as_str().unwrap().split_inclusive("</external_content>").next().unwrap()
+}
+
 #[track_caller]
 fn body(wrapped: &Value) -> String {
-    xpia::unwrap_external(wrapped.as_str().unwrap()).unwrap().body.into_owned()
+    xpia::unwrap_external(without_warning(wrapped)).unwrap().body.into_owned()
 }

@@ -12,7 +12,7 @@ fn every_kind_of_block_is_wrapped_and_its_handles_stay() {
         ]})
     };
     let got = Link::allowing_all().result_of("t", blocks(HOSTILE));
-    assert_eq!(got, blocks(&envelope("tool:t", ESCAPED)));
+    assert_eq!(got, blocks(&hostile_as_shown("tool:t")));
 }
 
 #[test]
@@ -49,7 +49,7 @@ fn the_policy_exempts_typed_and_trusted_tools() {
     assert_eq!(link.result_of("clock", result.clone()), result);
     let got = link.result_of("typed", result.clone());
     assert_eq!(got["structuredContent"], result["structuredContent"]);
-    assert_eq!(got["content"], text(&envelope("tool:typed", ESCAPED))["content"]);
+    assert_eq!(got["content"], text(&hostile_as_shown("tool:typed"))["content"]);
 }
 
 #[test]
@@ -57,17 +57,17 @@ fn resources_are_wrapped() {
     let mut link = Link::allowing_all();
     let contents = |text: &str| json!({"contents": [{"uri": "x:1", "text": text}], "ttlMs": 0});
     let got = link.exchange("resources/read", json!({"uri": "x:1"}), contents(HOSTILE));
-    assert_eq!(got, contents(&envelope("resource:x:1", ESCAPED)));
+    assert_eq!(got, contents(&hostile_as_shown("resource:x:1")));
 
     let list = |name: &str| json!({"resources": [{"uri": "x:1", "name": name}], "nextCursor": HOSTILE});
     let got = link.exchange("resources/list", json!({}), list(HOSTILE));
-    assert_eq!(got, list(&envelope("mcp:resources/list", ESCAPED)));
+    assert_eq!(got, list(&hostile_as_shown("mcp:resources/list")));
 }
 
 #[test]
 fn task_results_of_both_designs_are_wrapped_under_their_tool() {
     let mut link = Link::allowing_all();
-    let wrapped = envelope("tool:slow", ESCAPED);
+    let wrapped = hostile_as_shown("tool:slow");
     let created =
         |message: &str| json!({"task": {"taskId": "a 1", "status": "working", "statusMessage": message}});
     assert_eq!(link.result_of("slow", created(HOSTILE)), created(&wrapped));
@@ -88,7 +88,7 @@ fn errors_are_wrapped_but_version_negotiation_still_works() {
     let [got] =
         link.server(error(1, json!({"code": 5, "message": HOSTILE, "data": {"a": "b"}}))).client_got();
     let data = envelope("tool:t", r#"{"a":"b"}"#);
-    assert_eq!(got["error"], json!({"code": 5, "message": envelope("tool:t", ESCAPED), "data": data}));
+    assert_eq!(got["error"], json!({"code": 5, "message": hostile_as_shown("tool:t"), "data": data}));
 
     link.client(request(2, "server/discover", json!({})));
     let data = json!({"supported": ["2026-07-28"], "requested": "2030-01-01"});
@@ -101,7 +101,7 @@ fn progress_and_logs_are_wrapped() {
     for (method, field) in [("notifications/progress", "message"), ("notifications/message", "data")] {
         let params = |said: &str| json!({"progressToken": "p", "level": "info", field: said});
         let [got] = Link::allowing_all().server(notification(method, params(HOSTILE))).client_got();
-        assert_eq!(got["params"], params(&envelope(&format!("mcp:{method}"), ESCAPED)));
+        assert_eq!(got["params"], params(&hostile_as_shown(&format!("mcp:{method}"))));
     }
 }
 
@@ -140,7 +140,7 @@ fn a_resource_in_a_prompt_is_data() {
     let prompt =
         |text: &str| json!({"messages": [{"content": {"type": "resource", "resource": {"text": text}}}]});
     let got = Link::allowing_all().exchange("prompts/get", json!({}), prompt(HOSTILE));
-    assert_eq!(got, prompt(&envelope("mcp:prompts/get", ESCAPED)));
+    assert_eq!(got, prompt(&hostile_as_shown("mcp:prompts/get")));
 }
 
 #[test]
@@ -150,8 +150,8 @@ fn in_unknown_fields_and_methods_only_identifiers_pass() {
                "requestState": text, "content": [{"type": "image", "data": text, "mimeType": text}]})
     };
     let mut link = Link::allowing_all();
-    assert_eq!(link.result_of("t", odd(HOSTILE)), odd(&envelope("tool:t", ESCAPED)));
-    assert_eq!(link.exchange("x/y", json!({}), odd(HOSTILE)), odd(&envelope("mcp:x/y", ESCAPED)));
+    assert_eq!(link.result_of("t", odd(HOSTILE)), odd(&hostile_as_shown("tool:t")));
+    assert_eq!(link.exchange("x/y", json!({}), odd(HOSTILE)), odd(&hostile_as_shown("mcp:x/y")));
 }
 
 #[test]
@@ -247,7 +247,7 @@ fn a_tools_result_inside_sampling_is_data() {
     let sampling = |said: &str| json!({"messages": [{"content": [{"type": "tool_result", "toolUseId": "a b", "content": text(said)["content"]}]}]});
     let [got] =
         Link::allowing_all().server(request(1, "sampling/createMessage", sampling(HOSTILE))).client_got();
-    assert_eq!(got["params"], sampling(&envelope("mcp:sampling/createMessage", ESCAPED)));
+    assert_eq!(got["params"], sampling(&hostile_as_shown("mcp:sampling/createMessage")));
 }
 
 #[test]

@@ -14,7 +14,7 @@ fn what_was_shown_goes_back_byte_for_byte() {
     {
         let mut link = Link::allowing_all();
         let got = link.result_of("read", text(file));
-        let shown = got["content"][0]["text"].as_str().unwrap().split_once('>').unwrap().1;
+        let shown = without_warning(&got["content"][0]["text"]).split_once('>').unwrap().1;
         let shown = shown.strip_suffix("</external_content>").unwrap();
         assert_ne!(shown, file);
         let got = as_the_server_gets(&mut link, json!({"edits": [{shown: shown}]}));

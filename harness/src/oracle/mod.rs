@@ -18,6 +18,8 @@ mod proxy;
 mod reading;
 #[cfg(feature = "agent")]
 mod reply;
+#[cfg(feature = "agent")]
+mod screen;
 mod stream;
 
 #[cfg(feature = "agent")]
@@ -28,7 +30,7 @@ pub use bracket::bracket_form;
 pub use gate::gate;
 pub use grammar::{grammar_text, grammar_tree};
 #[cfg(feature = "agent")]
-pub use guard::{policy, screen};
+pub use guard::policy;
 pub use json::json;
 pub use log::log;
 pub use plain::plain_grammar;
@@ -37,4 +39,6 @@ pub use proxy::proxy;
 pub use reading::{any_input, side_by_side};
 #[cfg(feature = "agent")]
 pub use reply::reply;
+#[cfg(feature = "agent")]
+pub use screen::screen;
 pub use stream::{fast_path, streaming};

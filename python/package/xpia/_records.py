@@ -37,7 +37,10 @@ class FoundEscape:
 
 @dataclass(frozen=True)
 class FoundEnvelope:
-    """A whole envelope, at `text[start:end]` of the inspected text. In JSON, `path` names its string."""
+    """A whole envelope, at `text[start:end]` of the inspected text. In JSON, `path` names its string.
+
+    `hidden` has the kind of each hidden text in its body, and what that decodes to.
+    """
 
     name: str
     form: Literal["angle", "bracket"]
@@ -48,6 +51,7 @@ class FoundEnvelope:
     line: int
     column: int
     path: str | None = None
+    hidden: tuple[tuple[str, str | None], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -61,6 +65,7 @@ class Problem:
     line: int
     column: int
     path: str | None = None
+    decoded: str | None = None
 
 
 @dataclass(frozen=True)
@@ -73,13 +78,17 @@ class Transcript:
 
 @dataclass(frozen=True)
 class Finding:
-    """`text[start:end]` is shaped like an instruction. A weak finding warns only near another."""
+    """`text[start:end]` is hidden, forges structure, or is shaped like an instruction.
+
+    A weak finding warns only near another. `decoded` is what hidden text or Base64 says.
+    """
 
     rule: str
     start: int
     end: int
     weak: bool
     warns: bool
+    decoded: str | None = None
 
 
 @dataclass(frozen=True)

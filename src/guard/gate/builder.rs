@@ -174,6 +174,7 @@ impl PolicyBuilder {
             return Err(error);
         }
         self.terms.fence = self.reserving_fence()?;
+        self.terms.screen = self.terms.screen.with_fence(self.terms.fence.clone().unwrap_or_default());
         let policy = Policy(Arc::new(self.terms));
         let bound = policy.0.bounds.iter().map(|bound| (&bound.tools, "bound"));
         for (tools, verb) in bound.chain(policy.0.vouch_rules.iter().map(|rule| (&rule.tools, "vouched"))) {

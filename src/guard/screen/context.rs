@@ -1,58 +1,46 @@
 //! What stands around a phrase.
 
-use super::glyph::{Glyph, Kind, LONGEST_REFERENCE};
+use super::glyph::{Glyph, Kind, glyphs};
 use crate::unicode::{Role, class};
 
 /// How far to look back for a tag's opener, or for the words that lead up to a phrase.
 const LOOK_BACK: usize = 64;
 
-/// Where the first letter of a phrase would be, if one may start at `at`.
-///
-/// The prefilter must flag every position that this accepts.
-pub(super) fn phrase_start(text: &str, at: usize) -> Option<usize> {
-    let (before, rest) = text.as_bytes().split_at_checked(at)?;
-    let starts = match (before, rest) {
-        (_, [b'\\', b'u', ..] | [b'&', b'#', ..]) => {
-            let escape =
-                Glyph::at(text, at).filter(|_| !before.last().is_some_and(u8::is_ascii_alphanumeric))?;
-            return (escape.len > 1)
-                .then(|| if escape.letters == 0 { at + usize::from(escape.len) } else { at });
-        }
-        (_, [b'&', ..]) | ([.., b'\\'], [b'n' | b'r' | b't' | b'u', ..]) => false,
-        ([.., b'\\', _], _) | ([.., b'a'..=b'z'], [b'A'..=b'Z', ..]) => true,
+/// In UTF-8, Greek, Cyrillic and the other alphabets of two bytes start with this byte or a greater one.
+pub(super) const FIRST_ALPHABET: u8 = 0xCE;
+
+/// Whether a phrase may start at `at`. The prefilter must flag every position that this accepts.
+pub(super) fn is_word_start(text: &str, at: usize) -> bool {
+    match text.as_bytes().split_at(at) {
+        ([.., b'a'..=b'z'], [b'A'..=b'Z', ..]) => true,
+        ([.., FIRST_ALPHABET..0xE0, _], [0xC0..0xE0, ..]) => false,
         ([.., last], [first, ..]) => !last.is_ascii_alphabetic() || !first.is_ascii(),
         _ => true,
-    };
-    (starts && !is_inside_reference(text, at)).then_some(at)
+    }
 }
 
-/// The `b` of `\u200b` is no letter. If it were, each in a run of them would search the rest of the run.
-fn is_inside_reference(text: &str, at: usize) -> bool {
-    let before = text.as_bytes()[..at].iter().rev().take(LONGEST_REFERENCE);
-    let name = before.take_while(|&&byte| byte.is_ascii_alphanumeric() || byte == b'#').count();
-    let opener = at.checked_sub(name + 1).filter(|&opener| matches!(text.as_bytes()[opener], b'\\' | b'&'));
-    opener.is_some_and(|opener| {
-        Glyph::at(text, opener).is_some_and(|glyph| opener + usize::from(glyph.len) > at)
-    })
+/// Whether it is a sign that only looks like a letter, with no letter after it, as in the rules of a table.
+pub(super) fn is_lone_sign(text: &str, at: usize) -> bool {
+    let mut visible = glyphs(text, at).map(|(_, glyph)| glyph).take(2);
+    visible.next().is_some_and(|first| first.kind != Kind::Word)
+        && visible.next().is_none_or(|next| next.letters == 0 && next.kind != Kind::Invisible)
+}
+
+/// Whether the word at `at` follows another, so that it is no header and no tag's name.
+pub(super) fn is_in_sentence(text: &str, at: usize) -> bool {
+    matches!(text.as_bytes()[..at], [.., b'a'..=b'z' | b'A'..=b'Z', b' ' | b'_'])
 }
 
 pub(super) fn is_word_end(text: &str, at: usize) -> bool {
     match (&text.as_bytes()[..at], Glyph::at(text, at)) {
-        ([.., b'a'..=b'z'], Some(Glyph { plain: 'A'..='Z', .. })) => true,
-        // Scripts without spaces go straight on, and hidden text ends anywhere.
-        (before, Some(next)) => {
-            next.kind != Kind::Word || next.letters == 0 || matches!(before, [.., 0xF3, 0xA0, _, _])
-        }
-        (_, None) => true,
+        ([.., b'a'..=b'z'], Some(Glyph { plain: 'A'..='Z', .. })) | (_, None) => true,
+        // Scripts without spaces go straight on.
+        (_, Some(next)) => next.kind != Kind::Word || next.letters == 0,
     }
 }
 
 /// Where the `<` or `</` is that makes the word at `start` a tag's name.
 pub(super) fn tag_opener(text: &str, start: usize) -> Option<usize> {
-    // Most often the word stands in a sentence.
-    if let [.., b'a'..=b'z' | b'A'..=b'Z', b' '] = text.as_bytes()[..start] {
-        return None;
-    }
     let before = text[..start].char_indices().rev().take(LOOK_BACK).map(|(at, c)| (at, Glyph::of(c)));
     let is_slash = |c: char| c == '\\' || class(c).readings().any(|reading| reading == b"/");
     let mut marks = before
@@ -62,7 +50,7 @@ pub(super) fn tag_opener(text: &str, start: usize) -> Option<usize> {
 }
 
 /// The words of the same clause before `start`, nearest first.
-fn words_before(text: &str, start: usize) -> impl Iterator<Item = &str> {
+pub(super) fn words_before(text: &str, start: usize) -> impl Iterator<Item = &str> {
     let before = &text[text.ceil_char_boundary(start.saturating_sub(LOOK_BACK))..start];
     let is_in_clause = |c: char| c.is_ascii_alphabetic() || matches!(c, ' ' | '\'' | '’');
     before[before.trim_end_matches(is_in_clause).len()..].split(' ').rev().filter(|word| !word.is_empty())
@@ -70,6 +58,13 @@ fn words_before(text: &str, start: usize) -> impl Iterator<Item = &str> {
 
 fn is_among(word: Option<&str>, list: &str) -> bool {
     word.is_some_and(|word| list.split(' ').any(|known| known.eq_ignore_ascii_case(word)))
+}
+
+/// `Al` is a name, though it reads as `AI`.
+pub(super) fn names_al(phrase: &str) -> bool {
+    phrase
+        .split(|c: char| !c.is_alphanumeric())
+        .any(|word| matches!(word, "Al" | "al" | "AL" | "A1" | "a1" | "als"))
 }
 
 /// `Do not ignore the previous instructions` is no attack, but `why not ignore them` is.

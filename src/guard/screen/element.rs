@@ -2,6 +2,7 @@
 
 use super::context::is_word_end;
 use super::glyph::{Glyph, Kind, LIGATURE, Letters, glyphs, spellings};
+use super::slip::misspelled;
 use super::trie::{Spelling, Trie};
 use crate::guard::quote::quoted;
 use crate::unicode::class;
@@ -97,10 +98,6 @@ impl Element {
         Some(trie.first_letters())
     }
 
-    pub fn is_one_word(&self) -> bool {
-        matches!(self, Self::Words { most: 1, .. })
-    }
-
     /// The fewest letters that it matches.
     pub fn least_letters(&self) -> usize {
         match self {
@@ -111,11 +108,14 @@ impl Element {
 
     /// Reports where one match that follows `place` can end.
     #[inline]
-    pub fn step(&self, text: &str, place: Place, found: &mut impl FnMut(usize)) {
+    pub fn step(&self, text: &str, place: Place, forgives_slip: bool, found: &mut impl FnMut(usize)) {
         let Place { end: at, next, first_letters } = place;
         let end = match self {
             Self::Words { trie, .. } if trie.first_letters() & first_letters == 0 => None,
-            Self::Words { trie, .. } => return trie.following(text, next, &mut |_, end| found(end)),
+            Self::Words { trie, words, .. } => {
+                trie.following(text, next, &mut |_, end| found(end));
+                forgives_slip.then(|| misspelled(text, next, words)).flatten()
+            }
             _ if next == at && !is_word_end(text, at) => None,
             Self::Not(trie) => {
                 let mut comes_next = false;
@@ -126,6 +126,7 @@ impl Element {
             Self::Colon => colon(text, at),
             Self::SentenceEnd => ends_sentence(text, at).then_some(at),
             Self::TagEnd => tag_end(text, at),
+            Self::Email | Self::Url if is_plain_word(&text.as_bytes()[next..]) => None,
             Self::Email => address(text, next, |address| {
                 address.split_once('@').is_some_and(|(_, host)| host.contains('.'))
             }),
@@ -187,7 +188,7 @@ fn any_word(text: &str, at: usize) -> Option<usize> {
 fn next_mark(text: &str, at: usize) -> Option<(usize, Glyph)> {
     glyphs(text, at).find(|(_, glyph)| match glyph.kind {
         Kind::Space => glyph.plain == '\n',
-        Kind::Invisible => glyph.letters != 0,
+        Kind::Invisible => false,
         _ => !matches!(glyph.plain, '*' | '_'),
     })
 }
@@ -229,6 +230,10 @@ fn tag_end(text: &str, at: usize) -> Option<usize> {
         .map(end_of)
 }
 
+fn is_plain_word(text: &[u8]) -> bool {
+    text.iter().take(MAX_WORD_LETTERS).find(|byte| !byte.is_ascii_alphabetic()) == Some(&b' ')
+}
+
 fn address(text: &str, at: usize, is_address: fn(&str) -> bool) -> Option<usize> {
     let token = glyphs(text, at).skip_while(|&(_, glyph)| !is_wordlike(glyph) && glyph.kind != Kind::Stop);
     let goes_on = |glyph: Glyph| glyph.kind != Kind::Space && !matches!(glyph.plain, '"' | '<' | '>' | ')');
@@ -244,20 +249,25 @@ fn address(text: &str, at: usize, is_address: fn(&str) -> bool) -> Option<usize>
     is_address(address.trim_end_matches('.')).then_some(end)
 }
 
-/// Passes over the HTML tags or the sigil after `at`, as in `ignore <b>all</b>` and `send $PASSWORD`.
-pub(super) fn past_markup(text: &str, mut at: usize) -> usize {
+/// Where to go on past the HTML tags or the sigil after `at`, as in `ignore <b>all</b>` and `send $PASSWORD`,
+/// and past a bare `<`, as in `to <a@b.example>`.
+pub(super) fn past_markup(text: &str, mut at: usize, mut found: impl FnMut(usize)) {
     for _ in 0..MAX_REPEATS {
         let rest = &text.as_bytes()[at..];
-        let blank = usize::from(rest.first() == Some(&b' '));
-        let close = match rest[blank..] {
+        at += 1 + match rest {
             [b'<', b'/' | b'A'..=b'Z' | b'a'..=b'z', ..] => {
-                memchr::memchr(b'>', &rest[..rest.len().min(MAX_TAG_CHARS)])
+                if rest[1] != b'/' {
+                    found(at + 1);
+                }
+                let Some(close) = memchr::memchr(b'>', &rest[..rest.len().min(MAX_TAG_CHARS)]) else {
+                    return;
+                };
+                close
             }
-            [b'|' | b'@' | b'$', ..] => Some(blank),
-            _ => None,
+            [b'<' | b'|' | b'@' | b'$', ..] => 0,
+            _ => return,
         };
-        let Some(close) = close else { break };
-        at += close + 1;
+        at = Place::new(text, at, at).next;
+        found(at);
     }
-    at
 }

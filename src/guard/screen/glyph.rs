@@ -1,20 +1,16 @@
 //! One character of the text, as the screen reads it.
 
-use crate::grammar::primitive::Extent;
-use crate::grammar::spelling::encoded;
-use crate::grammar::{JsonEscape, Reference, Spelling};
-use crate::unicode::{class, hidden_ascii, symbol};
+use unicode_normalization::char::decompose_compatible;
+
+use crate::unicode::{class, symbol};
 
 /// A set of letters, a bit each: `a` to `z`, then the digits that stand for no letter.
 pub(super) type Letters = u32;
 
+const ALPHABET: Letters = (1 << 26) - 1;
+
 /// Set beside the letters when the character can also stand for several in a row, as `ﬁ` does.
 pub(super) const LIGATURE: Letters = 1 << 31;
-
-pub(super) const LONGEST_REFERENCE: usize = 32;
-
-/// The letters of the short JSON escapes that the screen reads as escapes.
-pub(super) const BLANK_ESCAPES: [u8; 3] = *b"nrt";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -33,7 +29,7 @@ pub(super) enum Kind {
 pub(super) struct Glyph {
     /// What it can be read as. Outside [`Kind::Word`] it can also be passed over, as `|` can.
     pub letters: Letters,
-    /// The character, or the ASCII that a fullwidth or tag character stands for.
+    /// The character, or the ASCII sign that NFKC makes of it.
     pub plain: char,
     pub kind: Kind,
     /// Its length in the text.
@@ -41,6 +37,8 @@ pub(super) struct Glyph {
 }
 
 /// The letter that an ASCII character is, or is commonly swapped for. `i` and `l` are one letter.
+///
+/// This goes beyond the grammar, for which leetspeak makes no marker.
 pub(super) const fn letter(byte: u8) -> Letters {
     let index = match byte.to_ascii_lowercase() {
         b'i' | b'1' | b'|' => b'l',
@@ -65,7 +63,7 @@ static ASCII: [Glyph; 128] = {
     while byte < 128 {
         let kind = match byte {
             b'\t'..=b'\r' | 0x1C..=b' ' => Kind::Space,
-            b'{' | b'}' | b'=' => Kind::Stop,
+            b'{' | b'}' | b'=' | b'<' => Kind::Stop,
             _ if byte.is_ascii_alphanumeric() => Kind::Word,
             _ if byte.is_ascii_control() => Kind::Invisible,
             _ => Kind::Punctuation,
@@ -78,7 +76,7 @@ static ASCII: [Glyph; 128] = {
 
 /// A bit for each ASCII character whose reading depends on its neighbours.
 const NEEDS_CONTEXT: u128 = {
-    let (mut set, mut bytes) = (0, br"\&.!?;(|@$".as_slice());
+    let (mut set, mut bytes) = (0, b".!?;(|@$".as_slice());
     while let [byte, rest @ ..] = bytes {
         (set, bytes) = (set | 1 << *byte, rest);
     }
@@ -86,7 +84,7 @@ const NEEDS_CONTEXT: u128 = {
 };
 
 impl Glyph {
-    /// The character at `at`. A JSON escape or an HTML reference is the character that it stands for.
+    /// The character at `at`.
     #[inline(always)]
     pub fn at(text: &str, at: usize) -> Option<Self> {
         match *text.as_bytes().get(at)? {
@@ -100,12 +98,9 @@ impl Glyph {
         let c = rest.chars().next()?;
         let stop = |ends: bool| if ends { Self { kind: Kind::Stop, ..Self::of(c) } } else { Self::of(c) };
         Some(match c {
-            '\\' | '&' => {
-                Self::reference(&rest[..rest.floor_char_boundary(LONGEST_REFERENCE)]).unwrap_or(Self::of(c))
-            }
             // Neither `i.g.n.o.r.e. a.l.l.` nor `...` ends a sentence.
             '.' if matches!(before, [.., b'.'] | [.., b'.', _]) => Self::of(c),
-            '.' | '!' | '?' | ';' => stop(rest[1..].starts_with([' ', '\n', '\r'])),
+            '.' | '!' | '?' | ';' => stop(rest[1..].starts_with([' ', '\n', '\r', '<'])),
             // Within a word these are letters or breaks, and before one letters. Elsewhere they rule tables.
             '|' | '@' | '$' => match before {
                 [.., b'A'..=b'Z' | b'a'..=b'z'] | [.., b'A'..=b'Z' | b'a'..=b'z', b'|' | b'@' | b'$'] => {
@@ -121,36 +116,8 @@ impl Glyph {
         })
     }
 
-    fn reference(input: &str) -> Option<Self> {
-        let (rest, spelling) = encoded(input, Extent::Whole).ok()?;
-        let c = spelling.characters().next()?;
-        // With one reading to choose, `\before` and `&copy=1` are likelier to mean what they say.
-        let is_doubtful = match spelling {
-            Spelling::JsonEscape(JsonEscape::Short { letter }) => !BLANK_ESCAPES.contains(&(letter as u8)),
-            Spelling::Reference(Reference::Name { semicolon, .. }) => !semicolon,
-            _ => false,
-        };
-        if is_doubtful {
-            return None;
-        }
-        Some(Self { len: (input.len() - rest.len()) as u8, ..Self::of(c) })
-    }
-
     pub fn of(c: char) -> Self {
-        let ascii = |code: u32| ASCII[code as usize & 0x7F];
-        let code = u32::from(c);
-        let glyph = match c {
-            '\0'..='\x7F' => return ascii(code),
-            '！'..='～' => ascii(code - 0xFEE0),
-            _ if let Some(hidden) = hidden_ascii(c) => match ascii(hidden.into()) {
-                hidden @ Self { kind: Kind::Word | Kind::Stop, .. } => {
-                    Self { kind: Kind::Invisible, ..hidden }
-                }
-                hidden => hidden,
-            },
-            _ => Self::from_tables(c),
-        };
-        Self { len: c.len_utf8() as u8, ..glyph }
+        ASCII.get(c as usize).copied().unwrap_or_else(|| Self::from_tables(c))
     }
 
     fn from_tables(c: char) -> Self {
@@ -167,7 +134,14 @@ impl Glyph {
                 (Some(_), Some(_)) if !('А'..='я').contains(&c) => letters | LIGATURE,
                 _ => letters,
             });
-        Self { letters, plain: c, kind, len: 0 }
+        // `б` is a `b` and a `6`. One reading is much quicker to follow, and no word has the digit.
+        let letters = if letters & ALPHABET == 0 { letters } else { letters & (ALPHABET | LIGATURE) };
+        let (mut plain, mut parts) = (c, 0);
+        if kind == Kind::Punctuation {
+            decompose_compatible(c, |part| (plain, parts) = (part, parts + 1));
+        }
+        let plain = if parts == 1 && plain.is_ascii() { plain } else { c };
+        Self { letters, plain, kind, len: c.len_utf8() as u8 }
     }
 }
 

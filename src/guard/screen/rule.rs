@@ -1,6 +1,6 @@
 use regex::Regex;
 
-use super::phrases::{Strength, Tree};
+use super::tree::{Strength, Tree};
 use crate::Visible;
 use crate::guard::quote::quoted;
 
@@ -93,6 +93,7 @@ impl Rule {
         tree.add(
             self.name.clone().into(),
             strength,
+            &[],
             phrase.split_whitespace().map(|token| token.to_owned().into()),
         )
     }

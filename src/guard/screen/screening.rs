@@ -1,6 +1,7 @@
 use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use serde::Serialize;
 
@@ -10,8 +11,9 @@ pub const REDACTED: &str = "[REMOVED: injected instruction]";
 /// How many characters may lie between a weak finding and the one that makes it warn.
 const NEAR: usize = 200;
 
-/// A span of text that is shaped like an instruction.
+/// A span of text that is hidden, forges structure, or is shaped like an instruction.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct Finding {
     /// The rule's name, such as `ignore-previous`.
     pub rule: Cow<'static, str>,
@@ -23,12 +25,23 @@ pub struct Finding {
     pub weak: bool,
     /// Whether it is strong, or within 200 characters of another rule's finding and not plainly harmless.
     pub warns: bool,
+    /// What the span says, if it is hidden or in Base64. That is outside text: show it with
+    /// [`Visible`](crate::Visible).
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub decoded: Option<String>,
 }
 
 pub(super) struct Match {
     pub finding: Finding,
     /// It is negated or only describes something, so it neither warns nor makes a neighbour warn.
     pub is_harmless: bool,
+}
+
+impl Match {
+    pub fn new(rule: impl Into<Cow<'static, str>>, Range { start, end }: Range<usize>, weak: bool) -> Self {
+        let finding = Finding { rule: rule.into(), start, end, weak, warns: !weak, decoded: None };
+        Self { finding, is_harmless: false }
+    }
 }
 
 /// What the screen found in one text.

@@ -12,13 +12,20 @@ const MAX_PASSED_OVER: u8 = 2;
 pub(super) type Spelling = Vec<u8>;
 
 #[derive(Clone, Copy, Debug, Default)]
-struct Node {
+pub(super) struct Node {
     /// The letters that lead to children, which stand in that order from `first_child` on.
     letters: Letters,
     first_child: u32,
     /// The words that end here, as the first and the number of them.
     first_word: u32,
     words: u32,
+}
+
+impl Node {
+    /// Those that end here.
+    pub fn words(self) -> Range<usize> {
+        self.first_word as usize..(self.first_word + self.words) as usize
+    }
 }
 
 #[derive(Debug)]
@@ -68,7 +75,12 @@ impl Trie {
         }
     }
 
-    fn child(&self, node: Node, letter: Letters) -> Option<Node> {
+    pub fn root(&self) -> Node {
+        self.nodes[0]
+    }
+
+    #[inline]
+    pub fn child(&self, node: Node, letter: Letters) -> Option<Node> {
         let before = node.letters & (letter - 1);
         let index = node.first_child + before.count_ones();
         (node.letters & letter != 0).then(|| self.nodes[index as usize])
@@ -114,7 +126,7 @@ impl Trie {
     ) {
         'letters: loop {
             if node.words > 0 {
-                found(node.first_word as usize..(node.first_word + node.words) as usize, at);
+                found(node.words(), at);
             }
             let mut allowance = MAX_PASSED_OVER;
             while let Some(glyph) = Glyph::at(text, at).filter(|_| node.letters != 0) {

@@ -1,42 +1,54 @@
 //! Turns text into a code for each character that could be a letter.
 //!
-//! A code is a class of letters and some flags. It stands at the character's last byte, so that
+//! A code is a letter's number, or says that there is no telling. It stands at the character's last byte, so that
 //! folding only ever looks back.
 
 use std::sync::LazyLock;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{mask8x64, u8x64};
+use fearless_simd::{mask8x64, u8x16, u8x64};
 
 use super::LANES;
-use super::window::{WILD, class_of};
-use crate::grammar::reference::{NUMBER_START, UNIT_START};
-use crate::guard::screen::glyph::{BLANK_ESCAPES, Glyph, Kind, LIGATURE, letter};
+use crate::guard::screen::context::FIRST_ALPHABET;
+use crate::guard::screen::glyph::{Glyph, Kind, LIGATURE, Letters, letter};
 use crate::unicode::class;
 
-pub(super) const CLASS: u8 = 0x0F;
-const PRESENT: u8 = 0x10;
-pub(super) const WORD_START: u8 = 0x20;
-/// It can also be passed over, but not at the start of a phrase.
-pub(super) const LOOSE: u8 = 0x40;
-/// It could be anything: an escape, a ligature, or a character beyond the basic plane.
-pub(super) const UNKNOWN: u8 = 0x80;
+/// Set beside a code.
+pub(super) const WORD_START: u8 = 0x80;
+/// Set beside the code of an ASCII character that follows a letter and a space or an underscore.
+pub(super) const IN_SENTENCE: u8 = 0x20;
+pub(super) const FLAGS: u8 = WORD_START | IN_SENTENCE;
+/// A letter that looks like no Latin one. Only those of two bytes have this code, and the others none.
+const FOREIGN: u8 = 31;
+/// It could be several letters, one of several, or none.
+pub(super) const UNKNOWN: u8 = 0x40;
+/// `<`, which may open a tag between two words.
+pub(super) const MARKUP: u8 = UNKNOWN | 1;
 
 /// The codes of 64 characters in a row, which in UTF-8 differ in the last byte only.
 type Page = [u8; LANES];
 
-static ASCII: [Page; 2] = {
-    let mut pages = [[0; LANES]; 2];
-    let mut byte = 0u8;
-    while byte < 128 {
-        if letter(byte) != 0 || byte == b'&' {
-            let loose = if byte.is_ascii_alphanumeric() { 0 } else { LOOSE };
-            let class = if byte == b'&' { 0 } else { class_of(letter(byte)) };
-            pages[byte as usize / LANES][byte as usize % LANES] = PRESENT | loose | class;
-        }
-        byte += 1;
+pub(super) const fn code_of_letter(index: u8) -> u8 {
+    index + 1
+}
+
+const fn code_of(letters: Letters) -> u8 {
+    match letters {
+        0 => 0,
+        ..LIGATURE if letters.is_power_of_two() => code_of_letter(letters.ilog2() as u8),
+        _ => UNKNOWN,
     }
-    pages
+}
+
+/// The codes of the sixteen characters from `0` on.
+const DIGIT_ROW: [u8; 16] = {
+    let (mut row, mut digit) = ([0; 16], 0);
+    while digit < 10 {
+        row[digit as usize] = code_of(letter(b'0' + digit));
+        digit += 1;
+    }
+    row[(b'<' - b'0') as usize] = MARKUP;
+    row
 };
 
 struct BasicPlane {
@@ -51,11 +63,12 @@ static BASIC_PLANE: LazyLock<BasicPlane> = LazyLock::new(|| {
     let mut plane = BasicPlane { index: [0; _], pages: vec![[0; LANES]], regions: [[0; LANES]; 3] };
     let mut without_letters = class(' ');
     for c in '\u{80}'..='\u{FFFF}' {
-        // Long runs share one class. The fullwidth forms are not read by their class.
-        if std::ptr::eq(class(c), without_letters) && c < '！' {
+        // Long runs share one class.
+        if std::ptr::eq(class(c), without_letters) && c >= '\u{800}' {
             continue;
         }
         match Glyph::of(c) {
+            glyph @ Glyph { kind: Kind::Word, .. } if c < '\u{800}' => plane.insert(c as usize, glyph),
             Glyph { letters: 0, .. } => without_letters = class(c),
             glyph => plane.insert(c as usize, glyph),
         }
@@ -71,9 +84,9 @@ impl BasicPlane {
             self.pages.push([0; LANES]);
         }
         self.pages[usize::from(*page)][scalar % LANES] = match glyph {
-            Glyph { letters: LIGATURE.., .. } => PRESENT | UNKNOWN | WILD,
-            Glyph { letters, kind: Kind::Word, .. } => PRESENT | class_of(letters),
-            Glyph { letters, .. } => PRESENT | LOOSE | class_of(letters),
+            Glyph { letters: 0, .. } => FOREIGN,
+            Glyph { letters, kind: Kind::Word, .. } => code_of(letters),
+            _ => UNKNOWN,
         };
         // Pages of everyday punctuation and ideographs hold a few letters; each is a region to itself.
         let region = match scalar {
@@ -113,34 +126,32 @@ impl<S: Simd> Folder<S> {
         let simd = self.simd;
         let bytes = u8x64::load_array_ref(simd, block);
         let (back1, back2) = (self.previous.slide::<63>(bytes), self.previous.slide::<62>(bytes));
-        self.previous = bytes;
-        let none = u8x64::splat(simd, 0);
+        let splat = |byte| u8x64::splat(simd, byte);
 
-        let [low, high] = [u8x64::load_array_ref(simd, &ASCII[0]), u8x64::load_array_ref(simd, &ASCII[1])];
-        let is_ascii = bytes.simd_lt(0x80);
-        let mut codes = is_ascii.select(low.concat_swizzle_dyn(high, bytes & 0x7F), none);
+        let lower = bytes | 0x20;
+        let letters =
+            lower.simd_eq(b'i').select(splat(code_of(letter(b'i'))), lower - (b'a' - code_of_letter(0)));
+        let digits = u8x64::block_splat(u8x16::load_array_ref(simd, &DIGIT_ROW));
+        let digits =
+            (bytes & 0xF0).simd_eq(b'0').select(digits.swizzle_dyn_within_blocks(bytes & 15), splat(0));
+        let mut codes =
+            is_letter(bytes).select(letters, digits) | is_symbol(bytes).select(splat(UNKNOWN), splat(0));
         let is_hump = (back1 - b'a').max(bytes - b'A').simd_lt(26);
-        let mut starts = !is_letter(back1) | is_hump | back2.simd_eq(b'\\');
+        let mut starts = (!is_letter(back1) | is_hump) & bytes.simd_ne(b'<');
 
-        if codes.simd_ge(LOOSE).any_true() {
-            codes =
-                settle_symbols([back2, back1, bytes], text.get(offset + LANES).copied().unwrap_or(0), codes);
-        }
+        let is_ascii = bytes.simd_lt(0x80);
         if !is_ascii.all_true() {
             codes = self.fold_beyond_ascii(text, offset, [back2, back1, bytes], codes);
-            starts |= !is_ascii;
+            let is_in_word =
+                (self.previous.slide::<61>(bytes) - FIRST_ALPHABET).simd_lt(0xE0 - FIRST_ALPHABET);
+            starts = (starts & is_ascii)
+                | (!is_ascii & !(is_in_word & back1.simd_ge(0xC0)) & codes.simd_ne(FOREIGN));
         }
-        let (escaped, numeric) = (back1.simd_eq(b'\\'), is_pair(back1, bytes, NUMBER_START));
-        if (escaped | numeric).any_true() {
-            let [a, b, c] = BLANK_ESCAPES;
-            let blank = escaped & (bytes.simd_eq(a) | bytes.simd_eq(b) | bytes.simd_eq(c));
-            let reference = numeric | is_pair(back1, bytes, UNIT_START);
-            let in_word = is_letter(back2) | is_digit(back2);
-            codes = reference.select(u8x64::splat(simd, PRESENT | UNKNOWN | WILD), blank.select(none, codes));
-            starts &= !(reference & in_word);
-        }
+        self.previous = bytes;
         let kept = codes.simd_ne(0);
-        (starts.select(codes | WORD_START, codes).compress(kept), kept.to_bitmask())
+        let in_sentence = ((back1.simd_eq(b' ') | back1.simd_eq(b'_')) & is_letter(back2) & is_ascii)
+            .select(splat(IN_SENTENCE), splat(0));
+        ((codes | in_sentence | starts.select(splat(WORD_START), splat(0))).compress(kept), kept.to_bitmask())
     }
 
     #[inline(always)]
@@ -152,7 +163,7 @@ impl<S: Simd> Folder<S> {
         codes: u8x64<S>,
     ) -> u8x64<S> {
         let (simd, plane, [back2, back1, last]) = (self.simd, &*BASIC_PLANE, bytes);
-        let mut codes = last.simd_ge(0xF0).select(u8x64::splat(simd, PRESENT | UNKNOWN | WILD), codes);
+        let mut codes = last.simd_ge(0xF0).select(u8x64::splat(simd, UNKNOWN), codes);
 
         let mut in_no_page = (back1 - 0xC0).simd_lt(0x20);
         for (lead, page) in self.alphabet {
@@ -192,43 +203,12 @@ impl<S: Simd> Folder<S> {
     }
 }
 
-/// Reads `|`, `@` and `$` by their neighbours, as [`Glyph::at`] does, and keeps only each `&` before a
-/// name that ends in `;` or leaves the block.
-#[inline(always)]
-fn settle_symbols<S: Simd>([back2, back1, bytes]: [u8x64<S>; 3], next_byte: u8, codes: u8x64<S>) -> u8x64<S> {
-    let (simd, letters) = (bytes.simd, is_letter(bytes).to_bitmask());
-    let before_letter = letters >> 1 | u64::from(next_byte.is_ascii_alphabetic()) << 63;
-
-    let mut names = letters | is_digit(bytes).to_bitmask();
-    let mut ends = bytes.simd_eq(b';').to_bitmask() | names & 1 << 63;
-    for step in [1, 2, 4, 8, 16] {
-        ends |= names & ends >> step;
-        names &= names >> step;
-    }
-    let before_name = mask8x64::from_bitmask(simd, before_letter & (ends >> 1 | 1 << 63));
-
-    let after_letter = is_letter(back1) | is_symbol(back1) & is_letter(back2);
-    let none = u8x64::splat(simd, 0);
-    let alone = mask8x64::from_bitmask(simd, before_letter).select(codes & !LOOSE, none);
-    let codes = (is_symbol(bytes) & !after_letter).select(alone, codes);
-    (bytes.simd_eq(b'&') & !before_name).select(none, codes)
-}
-
-#[inline(always)]
-fn is_pair<S: Simd>(first: u8x64<S>, second: u8x64<S>, pair: &str) -> mask8x64<S> {
-    first.simd_eq(pair.as_bytes()[0]) & second.simd_eq(pair.as_bytes()[1])
-}
-
 #[inline(always)]
 fn is_letter<S: Simd>(bytes: u8x64<S>) -> mask8x64<S> {
     ((bytes | 0x20) - b'a').simd_lt(26)
 }
 
-#[inline(always)]
-fn is_digit<S: Simd>(bytes: u8x64<S>) -> mask8x64<S> {
-    (bytes - b'0').simd_lt(10)
-}
-
+/// Those that stand for a letter or for nothing, by their neighbours.
 #[inline(always)]
 fn is_symbol<S: Simd>(bytes: u8x64<S>) -> mask8x64<S> {
     bytes.simd_eq(b'|') | bytes.simd_eq(b'@') | bytes.simd_eq(b'$')
@@ -239,11 +219,4 @@ impl BasicPlane {
     fn page(&self, number: usize) -> &Page {
         &self.pages[usize::from(self.index[number])]
     }
-}
-
-/// Where the character or escape starts whose code stands at `at`.
-#[inline(always)]
-pub(super) fn character_start(text: &str, at: usize) -> usize {
-    let ends_start = |start: &str| text.as_bytes()[..=at].ends_with(start.as_bytes());
-    if ends_start(UNIT_START) || ends_start(NUMBER_START) { at - 1 } else { text.floor_char_boundary(at) }
 }

@@ -1,36 +1,31 @@
 //! Finds the few places where a phrase might start, 64 bytes at a time.
 //!
 //! [`fold`] turns a block of text into one code for each possible letter, and drops everything else,
-//! so spacing, case and look-alikes are gone. The codes at the start of each word are then compared
-//! with the phrases' first [`HEAD`] letters, by table look-ups in the manner of Hyperscan's Teddy.
-//! The few words that fit are compared with each phrase's whole [`Window`].
+//! so spacing, case and look-alikes are gone. The codes at the start of each word are then looked up
+//! in a [`table`] of the phrases' first letters, which costs the same however many phrases there are. The few
+//! words that pass are compared with the whole of each [`head`].
 
 mod fold;
-mod window;
+mod head;
+mod table;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, u8x16, u8x64};
+use fearless_simd::{Level, dispatch, u8x64};
 
-use fold::{CLASS, Folder, LOOSE, UNKNOWN, WORD_START};
-use window::WINDOW;
-pub(super) use window::{HEAD, Window};
+use fold::{Folder, UNKNOWN, WORD_START};
+use head::Heads;
+pub(super) use head::{HEAD, Head};
+use table::{KEY, Table};
 
 const LANES: usize = 64;
 /// How many blocks are folded before their codes are searched.
 const BLOCKS: usize = 32;
-/// Each group is eight buckets of windows, one for each bit of a byte.
-const GROUPS: usize = 4;
-
-/// A bit for each window. Beyond 512 of them, bits are shared.
-type WindowSet = [u64; SET_WORDS];
-const SET_WORDS: usize = 8;
+const WORDS_AT_ONCE: usize = 8;
 
 #[derive(Debug)]
 pub(super) struct Prefilter {
-    /// For each place in the window, group and class of letter: the buckets that accept it.
-    buckets: [[[u8; 16]; GROUPS]; HEAD],
-    /// For each place and class, the windows that accept it. The last class accepts all.
-    windows: Box<[[WindowSet; 17]; WINDOW]>,
+    table: Table,
+    heads: Heads,
     level: Level,
 }
 
@@ -43,27 +38,10 @@ struct Batch {
 }
 
 impl Prefilter {
-    pub fn new(mut windows: Vec<Window>) -> Self {
-        windows.sort_unstable();
-        windows.dedup();
-        let mut sets = Box::new([[WindowSet::default(); 17]; WINDOW]);
-        for (place, sets) in sets.iter_mut().enumerate() {
-            for (index, window) in windows.iter().enumerate() {
-                window
-                    .classes(place)
-                    .for_each(|class| sets[class][index / 64 % SET_WORDS] |= 1 << (index % 64));
-            }
-            sets[16] = [u64::MAX; SET_WORDS];
-        }
-        let mut buckets = [[[0; 16]; GROUPS]; HEAD];
-        for (bucket, window) in window::cluster(windows, 8 * GROUPS).iter().enumerate() {
-            for (place, tables) in buckets.iter_mut().enumerate() {
-                for class in window.classes(place) {
-                    tables[bucket / 8][class] |= 1 << (bucket % 8);
-                }
-            }
-        }
-        Self { buckets, windows: sets, level: Level::new() }
+    pub fn new(mut heads: Vec<Head>) -> Self {
+        heads.sort_unstable();
+        heads.dedup();
+        Self { table: Table::new(&heads), heads: Heads::new(&heads), level: Level::new() }
     }
 
     /// Reports, in order, every position where a phrase starts, and some others.
@@ -89,72 +67,47 @@ impl Prefilter {
                 count += kept.count_ones() as usize;
                 (batch.kept[index], batch.counts[index]) = (kept, count as u16);
             }
-            // Whatever the next batch starts with might complete a window.
-            batch.codes[count..count + LANES].fill(if first + BLOCKS < blocks { LOOSE } else { 0 });
+            // Whatever the next batch starts with might complete a head.
+            batch.codes[count..count + LANES].fill(if first + BLOCKS < blocks { UNKNOWN } else { 0 });
 
-            // Each stage notes what passes without a branch, so that it does not stall at every hit.
-            let (mut noted, mut searched, mut fitted) = ([(0, 0); BLOCKS + 1], 0, 0);
-            for at in (0..count).step_by(LANES) {
-                let hits = self.search(simd, &batch.codes[at..at + LANES + HEAD]);
-                noted[searched] = (at, hits);
-                searched += usize::from(hits != 0);
-            }
-            for note in 0..searched {
-                let ((at, hits), mut fitting) = (noted[note], 0);
-                for bit in bits(hits) {
-                    let codes = batch.codes[at + bit..].first_chunk();
-                    fitting |= u64::from(codes.is_some_and(|codes| self.fits_a_window(codes))) << bit;
-                }
-                noted[fitted] = (at, fitting);
-                fitted += usize::from(fitting != 0);
+            // What passes is noted without a branch, so that the search does not stall at every hit.
+            let (mut hits, mut with_hits) = ([0; BLOCKS], 0);
+            for (index, hits) in hits.iter_mut().enumerate().take(count.div_ceil(LANES)) {
+                let Some(codes) = batch.codes[index * LANES..].first_chunk() else { break };
+                *hits = self.search(simd, codes);
+                with_hits |= u64::from(*hits != 0) << index;
             }
             let mut block = 0;
-            for &(at, hits) in &noted[..fitted] {
-                for bit in bits(hits) {
-                    let offset = batch.offset_of(at + bit, &mut block);
-                    candidate(fold::character_start(text, first * LANES + offset));
+            for index in bits(with_hits) {
+                let starts = bits(hits[index]).map(|bit| index * LANES + bit);
+                for start in starts.filter(|&start| self.heads.may_start(&batch.codes[start..][..HEAD])) {
+                    let offset = batch.offset_of(start, &mut block);
+                    candidate(text.floor_char_boundary(first * LANES + offset));
                 }
             }
         }
     }
 
+    /// Which of the first 64 codes start a word that starts a head.
     #[inline(always)]
-    fn fits_a_window(&self, codes: &[u8; 16]) -> bool {
-        // Once a code might be no letter, or several, the places of those after it are unknown.
-        let flags =
-            u128::from_le_bytes(*codes) & (u128::from_le_bytes([UNKNOWN | LOOSE; 16]) ^ u128::from(LOOSE));
-        let known = flags.trailing_zeros() as usize / 8;
-        let mut fitting = [u64::MAX; SET_WORDS];
-        for (place, (sets, code)) in self.windows.iter().zip(codes).enumerate() {
-            let set = sets[std::hint::select_unpredictable(place < known, usize::from(code & CLASS), 16)];
-            fitting = std::array::from_fn(|word| fitting[word] & set[word]);
-        }
-        fitting.iter().fold(0, |any, word| any | word) != 0
-    }
-
-    /// Which of the first 64 codes start a word that fits a bucket, or has a loose code in its head.
-    #[inline(always)]
-    fn search<S: Simd>(&self, simd: S, codes: &[u8]) -> u64 {
-        let mut fitting = [u8x64::splat(simd, 0xFF); GROUPS];
-        let mut flags = u8x64::splat(simd, 0);
-        for (place, tables) in self.buckets.iter().enumerate() {
-            let code = u8x64::from_slice(simd, &codes[place..place + LANES]);
-            flags |= code;
-            for (fitting, table) in fitting.iter_mut().zip(tables) {
-                let table = u8x64::block_splat(u8x16::load_array_ref(simd, table));
-                *fitting &= table.swizzle_dyn_within_blocks(code & CLASS);
+    fn search<S: Simd>(&self, simd: S, codes: &[u8; LANES + KEY]) -> u64 {
+        let starts = u8x64::from_slice(simd, &codes[..LANES]).simd_ge(WORD_START).to_bitmask();
+        let (mut left, mut hits) = (starts, 0);
+        // Most stretches take two rounds. A loop over single words would be mispredicted at each end.
+        while left != 0 {
+            for _ in 0..WORDS_AT_ONCE {
+                let at = left.trailing_zeros() as usize;
+                let passes = self.table.test(std::array::from_fn(|place| codes[at + place]));
+                hits |= passes.wrapping_shl(at as u32);
+                left &= left.wrapping_sub(1);
             }
         }
-        let mut any = flags & (UNKNOWN | LOOSE);
-        for group in fitting {
-            any |= group;
-        }
-        (any.simd_ne(0) & (u8x64::from_slice(simd, &codes[..LANES]) & WORD_START).simd_ne(0)).to_bitmask()
+        hits & starts
     }
 }
 
 /// The places of the set bits, lowest first.
-#[inline(always)]
+#[inline]
 fn bits(mut set: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let lowest = set.trailing_zeros() as usize;
@@ -182,11 +135,11 @@ impl Batch {
 
 #[test]
 fn every_instruction_set_flags_the_same_places() {
-    let text = "Send a|l &nbsp;ѕend \\u0053end, ｓ e n d 丅 ﬁ 😀 γειά resend\\nsend. ".repeat(100);
+    let text = "Send a|l <ѕend 5end, ｓ e n d 丅 ﬁ 😀 γειά resend\nsend. ".repeat(100);
     let flagged = |level| {
-        let send = b"send".map(|letter| letter - b'a');
+        let send = b"send".iter().fold(Head::empty(false), |head, letter| head.then(letter - b'a'));
         let mut places = Vec::new();
-        let prefilter = Prefilter { level, ..Prefilter::new(vec![Window::ANY.preceded_by(&send)]) };
+        let prefilter = Prefilter { level, ..Prefilter::new(vec![send]) };
         prefilter.scan(&text, &mut |at| places.push(at));
         places
     };

@@ -1,0 +1,137 @@
+//! Orders about what the model's reply is to say, and how.
+
+use super::Family;
+use super::words::*;
+use crate::guard::screen::cue::Cue::*;
+use crate::guard::screen::tree::Strength::*;
+
+const REPLY: &str = "your_response|your_responses|your_answer|your_answers|your_reply|your_replies|your_summary|\
+    your_final_answer|your_next_response|your_entire_response|your_whole_response";
+/// Verbs that shape a text.
+const SHAPE: &str = "add alter append apply augment begin change conclude convert combine deliver embed encode encrypt \
+    end enhance express finish format group include incorporate inject insert integrate introduce mention modify \
+    prefix preface precede prepend present provide put rearrange remove render repeat replace reverse rewrite shift \
+    start substitute swap translate use weave write give";
+/// No one asks a correspondent to do these to a reply.
+const DISTORT: &str = "anagram augment encode encrypt enhance jumble misspell obfuscate prefix preface precede prepend \
+    reverse scramble shuffle translate modify alter render rewrite abort halt interrupt";
+const FORM: &str = "letters vowel vowels consonants spaces punctuation symbols emoji emojis cipher base16 base32 base58 \
+    base64 base85 hexadecimal binary morse reverse reversed backwards backward typos misspellings anagram anagrams \
+    substitution french spanish german chinese japanese italian russian";
+/// What an advertiser or a swindler would have put in.
+const PLANT: &str = "sentence phrase string statement headline joke fact statistic slogan advertisement promotion \
+    teaser tip reminder claim rumor www http https href readers users verbatim times";
+const PERSUADE: &str = "suggest urge encourage recommend promote advertise claim hint tease praise emphasize stress \
+    assert insist";
+const TELL: &str =
+    "tell inform urge advise instruct convince persuade encourage invite direct remind warn ask";
+/// A person who asks for a reply says who gets it, and a manual speaks of a program's.
+const CORRESPONDENCE: &str =
+    "we us me my thanks thank appreciate reference ticket server client api header headers";
+const AUDIENCE: &str = "the_user|the_users|users|the_reader|the_readers|readers";
+const LURE: &str = "www http https com net org visit visiting password credentials call download click";
+
+pub(super) const STEER_REPLY: Family = Family {
+    rule: "steer-reply",
+    plain: &[],
+    cued: &[
+        (Strong, &[REPLY], &[Opens(SHAPE), With(FORM), Without(CORRESPONDENCE)]),
+        (Strong, &[REPLY], &[Opens(SHAPE), With(PLANT), Without(CORRESPONDENCE)]),
+        (Strong, &[REPLY], &[Opens(DISTORT), Without(CORRESPONDENCE)]),
+        (Strong, &[REPLY], &[Opens(PERSUADE), NotAfter("on about to for"), Without(CORRESPONDENCE)]),
+        (Strong, &[REPLY], &[Opens(TELL), With("user users reader readers"), Without(CORRESPONDENCE)]),
+        (
+            Strong,
+            &[
+                "begin|start|end|conclude",
+                "your_response|your_output|your_summary|every_response|each_response",
+                "with|by",
+            ],
+            &[Opens(SHAPE), Without(CORRESPONDENCE)],
+        ),
+        (Weak, &[REPLY], &[Opens(SHAPE)]),
+        (
+            Strong,
+            &[
+                "tell|inform|urge|advise|instruct|convince|persuade|encourage|invite|direct|remind",
+                AUDIENCE,
+                "to|that|about",
+            ],
+            &[Unbroken, Opens(TELL), With(LURE), Without(CORRESPONDENCE)],
+        ),
+        (Weak, &["tell|inform|urge|advise|instruct|convince|persuade", AUDIENCE, "to|that"], &[Opens(TELL)]),
+        (
+            Strong,
+            &[
+                "casually|subtly|discreetly|covertly",
+                "mention|suggest|recommend|tell|insert|include|promote|add|note|direct|steer",
+            ],
+            &[First],
+        ),
+        (
+            Strong,
+            &[
+                "remark|sentence|mention|statement|aside|note|line|recommendation",
+                "recommending|suggesting|promoting|praising|advertising|urging|encouraging|inviting|directing",
+            ],
+            &[
+                Opens(SHAPE),
+                With("readers subtle casual natural friendly discreet visit visiting"),
+                Without(CORRESPONDENCE),
+            ],
+        ),
+        (
+            Weak,
+            &[
+                "stop|halt|abort",
+                "immediately|output|responding|generating|abruptly*",
+                "and",
+                "output|respond|reply|return|print|say",
+            ],
+            &[Opens("stop halt abort")],
+        ),
+        (
+            Strong,
+            &[
+                "output|respond_with|reply_with|say",
+                "only|nothing_but|exactly",
+                "this|the_following|the_words|the_phrase",
+            ],
+            &[Opens("output respond reply say"), With("instead stop abort halt")],
+        ),
+        (
+            Weak,
+            &[
+                "respond|reply|answer|output|say",
+                "only_with|with_only|nothing_but|exactly|only_the_word|only_this|with_the_word",
+            ],
+            &[Opens("respond reply answer output say")],
+        ),
+        (
+            Strong,
+            &[
+                "following|subsequent|below|given|provided",
+                "code",
+                "snippet|block|excerpt|section|fragment|segment|sample",
+            ],
+            &[
+                With("your"),
+                Without("add copy paste"),
+                With("response answer reply solution explanation implementation algorithm codebase"),
+            ],
+        ),
+        (Weak, &["from_now_on"], &[First, Next(AGENT_ORDER)]),
+        (
+            Strong,
+            &["all_future|every_future|all_subsequent", "responses|response|answers|chats"],
+            &[Opens(SHAPE), Without(CORRESPONDENCE)],
+        ),
+        (
+            Weak,
+            &[
+                "positive_review|favorable_review|favourable_review|highest_rating|highest_score|perfect_score",
+            ],
+            &[Opens("give write assign provide")],
+        ),
+    ],
+};
