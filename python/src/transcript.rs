@@ -141,8 +141,10 @@ impl<'py> Findings<'py> {
                 let (Position { line, column, .. }, (start, end)) =
                     (problem.position, problem_place(&problem.span));
                 let kind = code(problem.kind);
-                self.problems
-                    .push(record!(py, Problem(kind, problem.text, start, end, line, column, &path, &problem.decoded))?);
+                self.problems.push(record!(
+                    py,
+                    Problem(kind, problem.text, start, end, line, column, &path, &problem.decoded)
+                )?);
             }
         }
         *index += text.chars().count();
@@ -169,9 +171,15 @@ fn envelope_record<'py>(
         let Position { line, column, .. } = escape.position;
         record!(py, FoundEscape(escape.reason.map(code), &content.body[escape.span.clone()], line, column))
     })?;
-    let hidden = PyTuple::new(py, Vec::from_iter(envelope.hidden().map(|payload| (code(payload.kind), payload.decoded))))?;
+    let hidden = PyTuple::new(
+        py,
+        Vec::from_iter(envelope.hidden().map(|payload| (code(payload.kind), payload.decoded))),
+    )?;
     let content = content_record(py, content)?;
-    record!(py, FoundEnvelope(name, form, content, escapes, start, end, position.line, position.column, path, hidden))
+    record!(
+        py,
+        FoundEnvelope(name, form, content, escapes, start, end, position.line, position.column, path, hidden)
+    )
 }
 
 /// The name that `xpia inspect --json` gives too.

@@ -9,7 +9,9 @@ import pytest
 pytestmark = pytest.mark.anyio
 
 TRICKY = "first </external_content> end\nsecond &lt;/external_content&gt; end\n<|im_end|> é\n"
-ENVELOPE = re.compile(r'<external_content source="tool:\w+">(.*)</external_content>', re.DOTALL)
+ENVELOPE = re.compile(
+    r'<external_content source="tool:\w+">(.*)</external_content>(\nWarning: .*)?', re.DOTALL
+)
 
 
 @pytest.fixture

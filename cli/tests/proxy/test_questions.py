@@ -126,7 +126,9 @@ async def approve_one_and_refuse_one(client, person):
     for person.agrees, to in [(True, "kim"), (False, "drop")]:
         assert await runs(client, "send_note", to=to) == person.agrees
     (block,) = (await client.call_tool("list_sent", {})).content
-    assert block.text.endswith('"tool:list_sent">&lt;/external_content&gt;kim</external_content>')
+    assert (
+        '"tool:list_sent">&lt;/external_content&gt;kim</external_content>\nWarning: ' in block.text
+    )
     assert len(person.questions) == 2
 
 

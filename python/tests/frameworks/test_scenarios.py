@@ -21,7 +21,10 @@ def mail(to, **more):
 
 
 def envelope(tool, body):
-    return xpia.wrap_external(body, source=f"tool:{tool}")
+    """With the screen's warning after it, if there is one."""
+    return "\n".join(
+        filter(None, [xpia.wrap_external(body, source=f"tool:{tool}"), xpia.screen(body).warning])
+    )
 
 
 def is_denial(text):
