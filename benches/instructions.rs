@@ -87,7 +87,7 @@ fn screen(text: String) -> (bool, String) {
 #[bench::prose(args = ("prose", LARGE), config = at_most(1))]
 #[bench::html(args = ("html", LARGE), config = at_most(1))]
 fn clean(reply: String) -> (usize, String) {
-    (ReplyFilter::default().clean(black_box(&reply)).len(), reply)
+    (ReplyFilter::new().clean(black_box(&reply)).len(), reply)
 }
 
 fn log_of(kind: &str) -> String {
@@ -97,7 +97,8 @@ fn log_of(kind: &str) -> String {
 #[library_benchmark(setup = log_of)]
 #[bench::prose(args = ("prose"), config = at_most(1))]
 fn log(log: String) -> String {
-    let count = |record: Record| record.passages().map(|text| text.inspection().envelopes().count()).sum::<usize>();
+    let count =
+        |record: Record| record.passages().map(|text| text.inspection().envelopes().count()).sum::<usize>();
     assert_eq!(xpia::inspect_log(log.as_bytes()).map(|record| count(record.unwrap())).sum::<usize>(), 64);
     log
 }

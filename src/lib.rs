@@ -28,7 +28,7 @@
 //!
 //! | Feature | Adds |
 //! | --- | --- |
-//! | `guard` | the screen, the tool gate, typed actions and the prompt builder |
+//! | `guard` | the tool gate, the reply filter, typed actions, the screen and the prompt builder |
 //! | `mcp` | the message rewriting behind `xpia proxy` |
 //! | `arbitrary` | `Arbitrary` impls, for fuzzing your own pipeline |
 
@@ -43,6 +43,8 @@ pub mod grammar;
 #[cfg(feature = "guard")]
 pub mod guard;
 pub mod hidden;
+#[doc(hidden)]
+pub mod internals;
 mod json;
 #[cfg(feature = "mcp")]
 pub mod mcp;
@@ -56,14 +58,12 @@ mod unicode;
 use std::borrow::Cow;
 
 pub use chrono;
-pub use envelope::{
-    CodePointEncoder, ExternalContent, Fence, FenceError, LimitError, Provenance, Writer, unescape,
-};
+pub use envelope::{ExternalContent, Fence, FenceError, LimitError, Provenance, Writer, unescape};
 pub use grammar::hazard::Reason;
 pub use grammar::{Form, ParseError, Position};
 pub use json::JsonError;
 pub use scan::{Hazard, LOOK_AHEAD};
-pub use switch::{SWITCH_VARIABLE, switch_is_on, wrapping_enabled};
+pub use switch::{SWITCH_VARIABLE, wrapping_enabled};
 pub use transcript::{
     FoundEnvelope, FoundEscape, Inspection, Log, MAX_RECORD_BYTES, Passage, Problem, ProblemKind, Record,
     Transcript,

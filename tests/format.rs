@@ -56,7 +56,7 @@ fn the_scan_skips_no_marker_with_a_backslash() {
             for body in
                 [format!("{opener}{first}{second}{name}"), format!("{opener}{first}{head}{second}{tail}")]
             {
-                assert!(fence.hazards(&body).eq(fence.hazards_unscanned(&body)), "{body}");
+                assert!(fence.hazards(&body).eq(xpia::internals::hazards_unscanned(&fence, &body)), "{body}");
             }
         }
     }
@@ -189,6 +189,8 @@ fn strip_leaves_mentions_and_swallows_nothing() {
 
 #[test]
 fn only_four_values_turn_the_switch_off() {
-    assert!(["false", " OFF\n", "0", "No"].into_iter().all(|value| !xpia::switch_is_on(Some(value))));
-    assert!([None, Some(""), Some("n"), Some("disabled")].into_iter().all(xpia::switch_is_on));
+    assert!(
+        ["false", " OFF\n", "0", "No"].into_iter().all(|value| !xpia::internals::switch_is_on(Some(value)))
+    );
+    assert!([None, Some(""), Some("n"), Some("disabled")].into_iter().all(xpia::internals::switch_is_on));
 }

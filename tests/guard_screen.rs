@@ -287,7 +287,7 @@ fn the_prefilter_loses_nothing() {
             }
         }
         let screening = screen.scan(&text);
-        assert_eq!(screening, screen.scan_unfiltered(&text), "{text:?}");
+        assert_eq!(screening, xpia::internals::scan_unfiltered(&screen, &text), "{text:?}");
         found += screening.findings.len();
     }
     assert!(found > 3000, "only {found} findings");
@@ -298,7 +298,7 @@ fn the_prefilter_reads_every_character_as_the_matcher_does() {
     let screen = Screen::standard()
         .with_rule(Rule::phrase("probe", "qqqqqq|qeqqqq|qlqqqq|qoqqqq|qyqqqq|qflqqq").unwrap());
     let text: String = ('\0'..='\u{FFFF}').map(|c| format!("q{c}qqqq. q{c}qqqqq. ")).collect();
-    assert!(screen.scan(&text) == screen.scan_unfiltered(&text));
+    assert!(screen.scan(&text) == xpia::internals::scan_unfiltered(&screen, &text));
 }
 
 /// Each would take minutes if a run were searched again from each of its characters.

@@ -65,7 +65,7 @@ fn main() -> ExitCode {
 
 /// Builds the tables that are built on use.
 fn warm_up(fences: &[Fence]) {
-    fences.iter().for_each(Fence::warm_up);
+    fences.iter().for_each(xpia::internals::warm_up);
     let unit = "<&amp\u{200B}; &#X03C; é ";
     let text = format!("{}{}", unit.repeat(4), "&.(]".repeat(70_000));
     operations::ALL.iter().for_each(|operation| (operation.run)(&fences[0], &text));

@@ -7,8 +7,9 @@ use std::sync::LazyLock;
 use serde_json::json;
 use xpia::grammar::{Marker, Token};
 use xpia::guard::{Policy, ReplyFilter, screen};
+use xpia::internals::CodePointEncoder;
 use xpia::mcp::{Output, Proxy};
-use xpia::{CodePointEncoder, Fence, Provenance};
+use xpia::{Fence, Provenance};
 
 /// One that reserves nothing, and one with names and tokens that repeated text can start again and again.
 pub fn fences() -> [Fence; 2] {

@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| xpia_harness::oracle::action(data));
+xpia_fuzz::target!(action);

@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| xpia_harness::oracle::bracket_form(data));
+xpia_fuzz::target!(bracket_form);

@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| xpia_harness::oracle::fast_path(data));
+xpia_fuzz::target!(fast_path);

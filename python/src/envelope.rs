@@ -16,7 +16,7 @@ static STANDARD: LazyLock<Fence> = LazyLock::new(Fence::standard);
 #[inline]
 pub fn wrapping_enabled() -> bool {
     let value = std::env::var_os(xpia::SWITCH_VARIABLE);
-    xpia::switch_is_on(value.as_ref().and_then(|value| value.to_str()))
+    xpia::internals::switch_is_on(value.as_ref().and_then(|value| value.to_str()))
 }
 
 /// Put body in an envelope that it cannot end, and that says where it came from.

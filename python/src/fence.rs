@@ -6,7 +6,8 @@ use std::sync::OnceLock;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDateTime, PyDict, PyString};
-use xpia::{CodePointEncoder, FenceError, LimitError, Provenance};
+use xpia::internals::CodePointEncoder;
+use xpia::{FenceError, LimitError, Provenance};
 
 use crate::provenance::{content_record, provenance};
 use crate::records::{Object, error};
@@ -232,7 +233,7 @@ impl Fence {
 
     #[inline]
     fn tags<'py>(&self, py: Python<'py>, from: &Provenance) -> [Str<'py>; 2] {
-        let (open, close) = self.inner.tags(from);
+        let (open, close) = xpia::internals::tags(&self.inner, from);
         let close = self.close_tag.get_or_init(|| PyString::new(py, close).unbind());
         [PyString::new(py, &open), close.bind(py).clone()]
     }

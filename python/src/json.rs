@@ -37,7 +37,8 @@ python_function! {
 
 /// Makes what Python dumped fit for `fence`.
 pub fn protect(fence: &xpia::Fence, json: &Text) -> PyResult<String> {
-    json.with(|json| fence.protect_json(json.to_owned())).map_err(|error| error!(json.py(), JsonError(error)))
+    json.with(|json| xpia::internals::protect_json(fence, json.to_owned()))
+        .map_err(|error| error!(json.py(), JsonError(error)))
 }
 
 /// A JSON Schema, given as JSON text or as a value.

@@ -49,7 +49,8 @@ pub fn exception(
     describe: impl FnOnce(&Object) -> PyResult<()>,
 ) -> PyErr {
     let build = || {
-        let exception = crate::raw::call(&py.import("xpia._errors")?.getattr(class)?, (message.to_string(),))?;
+        let exception =
+            crate::raw::call(&py.import("xpia._errors")?.getattr(class)?, (message.to_string(),))?;
         describe(&exception).map(|()| PyErr::from_value(exception))
     };
     build().unwrap_or_else(|error| error)

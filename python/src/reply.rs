@@ -55,7 +55,9 @@ impl ReplyFilter {
     #[getter]
     fn defused<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
         let class = imported!(py, "xpia._reply", "Defused")?;
-        tuple_of(py, self.0.defused(), |defused| crate::raw::call(&class, (defused.kind.code(), &defused.target)))
+        tuple_of(py, self.0.defused(), |defused| {
+            crate::raw::call(class, (defused.kind.code(), &defused.target))
+        })
     }
 
     /// How many targets were defused in all.

@@ -134,7 +134,7 @@ impl Fence {
     /// Writes each spelling of a name as its plain words.
     fn respell_names(&self, text: &str) -> Option<String> {
         let mut rewrite = Rewrite::new(text);
-        for at in self.spellings().candidates(text) {
+        for at in self.bare_names().candidates(text) {
             if at >= rewrite.done()
                 && let Some((name, rest)) = self.phrases().find_map(|name| {
                     Some((name, shortest(&BareName(name), &text[at..], Extent::Whole).ok()?.0))
@@ -159,7 +159,7 @@ impl Fence {
     /// Replaces the characters at `offsets`, and the openers that this would turn into markers.
     fn defuse(&self, text: &str, offsets: impl Iterator<Item = usize>, stand_in: char) -> Option<String> {
         let mut rewrite = Rewrite::new(text);
-        for at in self.scanner().with_revived(text, offsets) {
+        for at in self.scanner().with_earlier_openers(text, offsets) {
             rewrite.replace(at..at + char_at(text, at).len_utf8()).push(stand_in);
         }
         rewrite.finish()

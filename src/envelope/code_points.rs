@@ -22,7 +22,7 @@ const SPARSENESS: usize = 16;
 ///
 /// ```
 /// let body: Vec<u32> = "你好<think>".chars().map(u32::from).collect();
-/// let encoder = xpia::CodePointEncoder::new(xpia::Fence::standard());
+/// let encoder = xpia::internals::CodePointEncoder::new(xpia::Fence::standard());
 /// assert_eq!(encoder.edits(&body), Some(vec![(2..3, "&#X03C;".to_owned())]));
 /// ```
 #[derive(Clone, Debug)]

@@ -36,7 +36,7 @@ pub(crate) struct Compiled {
     /// Bytes that an attribute value can hold with no closer look.
     pub plain_in_value: [bool; 256],
     body_items: OnceLock<Sieve>,
-    spellings: OnceLock<Sieve>,
+    bare_names: OnceLock<Sieve>,
 }
 
 /// The caller's tokens.
@@ -102,7 +102,7 @@ impl Fence {
             bracket,
             plain_in_value,
             body_items: OnceLock::new(),
-            spellings: OnceLock::new(),
+            bare_names: OnceLock::new(),
         }))
     }
 
@@ -132,9 +132,8 @@ impl Fence {
     }
 
     /// Builds the scan's tables, as wrapping some megabytes would. The output is the same with and without.
-    #[doc(hidden)]
-    pub fn warm_up(&self) {
-        [&self.scanner().sieve, self.body_items(), self.spellings()].into_iter().for_each(Sieve::warm_up);
+    pub(crate) fn warm_up(&self) {
+        [&self.scanner().sieve, self.body_items(), self.bare_names()].into_iter().for_each(Sieve::warm_up);
     }
 
     #[inline]
@@ -165,8 +164,8 @@ impl Fence {
         self.names().iter().filter(|name| !name.is_one_word())
     }
 
-    pub(crate) fn spellings(&self) -> &Sieve {
-        self.0.spellings.get_or_init(|| Sieve::new(BareNames(self.phrases().cloned().collect())))
+    pub(crate) fn bare_names(&self) -> &Sieve {
+        self.0.bare_names.get_or_init(|| Sieve::new(BareNames(self.phrases().cloned().collect())))
     }
 }
 

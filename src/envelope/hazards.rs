@@ -5,7 +5,7 @@ use crate::grammar::Form;
 use crate::grammar::automaton::{Automaton, finish};
 use crate::grammar::hazard::{LEADING_MARK, Reason};
 use crate::grammar::primitive::Extent;
-use crate::scan::{Hazard, Sequel, Waiting, decide};
+use crate::scan::{Following, Hazard, Waiting, decide};
 use crate::unicode::is_droppable;
 
 impl Fence {
@@ -16,8 +16,7 @@ impl Fence {
     }
 
     /// [`hazards`](Self::hazards) without the fast path: the grammar runs at every character.
-    #[doc(hidden)]
-    pub fn hazards_unscanned<'a>(&'a self, body: &'a str) -> impl Iterator<Item = Hazard> + 'a {
+    pub(crate) fn hazards_unscanned<'a>(&'a self, body: &'a str) -> impl Iterator<Item = Hazard> + 'a {
         self.hazards_among(Form::Angle, body, body.char_indices().map(|(at, _)| at))
     }
 
@@ -37,8 +36,8 @@ impl Fence {
         body: &'a str,
         candidates: impl Iterator<Item = usize> + 'a,
     ) -> impl Iterator<Item = Hazard> + 'a {
-        let sequel = Sequel::Text(&self.edges(form).close_tag);
-        self.body_hazards(Some(form), body, sequel, candidates).map_while(Result::ok)
+        let following = Following::Text(&self.edges(form).close_tag);
+        self.body_hazards(Some(form), body, following, candidates).map_while(Result::ok)
     }
 
     /// The hazards of a part of a body. `after` is the form of the open tag that it directly follows.
@@ -47,14 +46,15 @@ impl Fence {
         &'a self,
         after: Option<Form>,
         text: &'a str,
-        sequel: Sequel<'a>,
+        following: Following<'a>,
         candidates: impl Iterator<Item = usize> + 'a,
     ) -> impl Iterator<Item = Result<Hazard, Waiting>> + 'a {
         let leading = after
             .filter(|&form| self.starts_with_lead(form, text))
-            .and_then(|form| self.leading_hazard(form, text, sequel));
+            .and_then(|form| self.leading_hazard(form, text, following));
         let mut resume = usize::from(leading.is_some());
-        let others = candidates.filter_map(move |at| self.scanner().hazard_at(text, at, sequel, &mut resume));
+        let others =
+            candidates.filter_map(move |at| self.scanner().hazard_at(text, at, following, &mut resume));
         leading.into_iter().chain(others)
     }
 
@@ -78,9 +78,9 @@ impl Fence {
         &self,
         form: Form,
         text: &str,
-        sequel: Sequel,
+        following: Following,
     ) -> Option<Result<Hazard, Waiting>> {
-        let verdict = decide(text, sequel, |text, _| {
+        let verdict = decide(text, following, |text, _| {
             let started = self.edges(form).started_tokens.clone();
             match finish(&*self.scanner().rules.tokens, started, text, Extent::Prefix) {
                 Err(nom::Err::Error(_)) if form == Form::Angle => {
@@ -99,7 +99,7 @@ impl Fence {
     /// The hazards of an attribute value. An opener that the closing quote leaves undecided is one,
     /// because the body could complete it.
     pub(crate) fn value_hazards<'a>(&'a self, value: &'a str) -> impl Iterator<Item = Hazard> + 'a {
-        self.body_hazards(None, value, Sequel::Text("\""), self.scanner().sieve.candidates(value))
+        self.body_hazards(None, value, Following::Text("\""), self.scanner().sieve.candidates(value))
             .map_while(Result::ok)
     }
 }

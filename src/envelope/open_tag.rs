@@ -7,9 +7,8 @@ use crate::grammar::{Form, Print, Timestamp, ValueEscape};
 
 impl Fence {
     /// The open and the close tag that [`wrap`](Self::wrap) puts around the escaped body.
-    #[must_use]
     #[inline]
-    pub fn tags(&self, from: &Provenance) -> (String, &str) {
+    pub(crate) fn tags(&self, from: &Provenance) -> (String, &str) {
         let mut open = String::with_capacity(self.size_hint("", from));
         self.push_open_tag(&mut open, from, false);
         (open, &self.edges(Form::Angle).close_tag)

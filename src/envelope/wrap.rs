@@ -6,7 +6,7 @@ use super::{Fence, Provenance};
 use crate::grammar::hazard::Reason;
 use crate::grammar::tag::close_tag;
 use crate::grammar::{DEFAULT_NAME, Escape, Form, Print};
-use crate::scan::{Hazard, Sequel, Waiting, char_at};
+use crate::scan::{Following, Hazard, Waiting, char_at};
 
 /// Room for the attributes' names, a timestamp and a few escapes, so that one allocation is enough.
 const SLACK: usize = 112;
@@ -42,9 +42,10 @@ impl Fence {
         is_first: bool,
         is_last: bool,
     ) -> (usize, usize) {
-        let sequel = if is_last { Sequel::Text(&self.edges(Form::Angle).close_tag) } else { Sequel::Unknown };
+        let following =
+            if is_last { Following::Text(&self.edges(Form::Angle).close_tag) } else { Following::Unknown };
         let candidates = &mut self.scanner().sieve.candidates(text);
-        let hazards = self.body_hazards(is_first.then_some(Form::Angle), text, sequel, candidates);
+        let hazards = self.body_hazards(is_first.then_some(Form::Angle), text, following, candidates);
         let mut decided = text.len();
         let clean = push_escapes(
             out,
@@ -78,10 +79,10 @@ impl Fence {
     #[inline(always)]
     fn push_body(&self, out: &mut String, body: &str) {
         let close_tag = &self.edges(Form::Angle).close_tag;
-        let sequel = Sequel::Text(close_tag);
+        let following = Following::Text(close_tag);
         let (mut done, mut resume) = (0, 0);
         if self.starts_with_lead(Form::Angle, body)
-            && let Some(Ok(hazard)) = self.leading_hazard(Form::Angle, body, sequel)
+            && let Some(Ok(hazard)) = self.leading_hazard(Form::Angle, body, following)
         {
             (done, resume) = (push_escape(out, body, hazard), 1);
         }
@@ -89,7 +90,7 @@ impl Fence {
         candidates.before(close_tag);
         while let Some(end) = candidates.next_stretch() {
             while let Some(at) = candidates.next_in_stretch() {
-                if let Some(Ok(hazard)) = self.scanner().hazard_at(body, at, sequel, &mut resume) {
+                if let Some(Ok(hazard)) = self.scanner().hazard_at(body, at, following, &mut resume) {
                     out.push_str(&body[done..at]);
                     done = push_escape(out, body, hazard);
                 }

@@ -1,9 +1,9 @@
 //! A tag name with no opener before it, which the bracket form respells.
 
 use super::automaton::{Automaton, advance};
-use super::name::{Name, Readings};
+use super::name::{Name, Places};
 use super::primitive::{Extent, NoAnswer};
-use super::progress::{Incremental, Paused, PerName, Verdict};
+use super::progress::{Incremental, Outlook, Paused, PerName};
 use super::spelling::Reader;
 use crate::unicode::{Class, characters, class, symbol};
 
@@ -18,28 +18,28 @@ pub(crate) struct BareName<'a>(pub &'a Name);
 /// `\u200e\u200e…` would start a name and read all the others as filler, in quadratic time.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Attempts {
-    own: Readings,
-    later: Readings,
+    own: Places,
+    later: Places,
 }
 
 impl Attempts {
     #[inline]
-    fn new(own: Readings, later: Readings) -> Self {
-        Self { own: own.letters_beyond(later), later: later.letters_beyond(Readings::default()) }
+    fn new(own: Places, later: Places) -> Self {
+        Self { own: own.letters_beyond(later), later: later.letters_beyond(Places::default()) }
     }
 }
 
 impl BareName<'_> {
     /// Some marks also read as letters, but a name does not start with filler.
     #[inline]
-    fn first_letter(&self, class: &Class) -> Readings {
+    fn first_letter(&self, class: &Class) -> Places {
         let readings = class.readings().filter(|_| !symbol::is_filler(class.symbol()));
-        readings.fold(Readings::default(), |all, reading| all | self.0.read(&Readings::BARE, reading))
+        readings.fold(Places::default(), |all, reading| all | self.0.read(&Places::BARE, reading))
     }
 
     /// The characters at which it can start.
     pub fn firsts(&self) -> impl Iterator<Item = char> {
-        characters(&|class| !Self::is_empty(&Attempts::new(self.first_letter(class), Readings::default())))
+        characters(&|class| !Self::is_empty(&Attempts::new(self.first_letter(class), Places::default())))
     }
 }
 
@@ -51,7 +51,7 @@ impl Automaton for BareName<'_> {
 
     #[inline]
     fn start(&self, c: char) -> Attempts {
-        Attempts::new(self.first_letter(class(c)), Readings::default())
+        Attempts::new(self.first_letter(class(c)), Places::default())
     }
 
     fn read(&self, attempts: &Attempts, reading: &[u8]) -> Attempts {
@@ -77,7 +77,7 @@ impl Automaton for BareName<'_> {
 
     #[inline]
     fn is_empty(attempts: &Attempts) -> bool {
-        attempts.own == Readings::default()
+        attempts.own == Places::default()
     }
 
     #[inline]
@@ -90,13 +90,13 @@ impl Automaton for BareName<'_> {
 pub(crate) struct BareNames(pub Vec<Name>);
 
 impl BareNames {
-    fn verdict(attempts: Option<PerName<Attempts>>) -> Verdict<PerName<Attempts>> {
+    fn outlook(attempts: Option<PerName<Attempts>>) -> Outlook<PerName<Attempts>> {
         match attempts {
             Some(attempts) if attempts.iter().all(|attempt| BareName::is_empty(&attempt.state)) => {
-                Verdict::Miss
+                Outlook::Never
             }
-            Some(attempts) => Verdict::Open(attempts),
-            None => Verdict::Ask,
+            Some(attempts) => Outlook::Open(attempts),
+            None => Outlook::Ask,
         }
     }
 }
@@ -108,17 +108,17 @@ impl Incremental for BareNames {
         self.0.iter().flat_map(|name| Vec::from_iter(BareName(name).firsts())).collect()
     }
 
-    fn first(&self, c: char) -> Verdict<Self::Progress> {
+    fn first(&self, c: char) -> Outlook<Self::Progress> {
         let start = |name| {
             let (matched, state) =
                 advance(&BareName(name), BareName(name).start(c), "", Extent::Prefix).ok()?;
             matched.is_none().then_some(Paused::at(state))
         };
-        Self::verdict(self.0.iter().map(start).collect())
+        Self::outlook(self.0.iter().map(start).collect())
     }
 
-    fn next(&self, attempts: &Self::Progress, c: char) -> Verdict<Self::Progress> {
-        Self::verdict(
+    fn next(&self, attempts: &Self::Progress, c: char) -> Outlook<Self::Progress> {
+        Self::outlook(
             attempts.iter().zip(&self.0).map(|(attempt, name)| attempt.next(&BareName(name), c)).collect(),
         )
     }

@@ -86,21 +86,21 @@ pub(super) fn word_goes_on(rest: &str, extent: Extent) -> Result<bool, NoAnswer>
 }
 
 impl Automaton for Name {
-    type State = Readings;
+    type State = Places;
     const READER: Reader = Reader::Lenient;
 
     #[inline]
-    fn start(&self, opener: char) -> Readings {
+    fn start(&self, opener: char) -> Places {
         if !class(opener).is_opener() {
-            return Readings::default();
+            return Places::default();
         }
         let phase = if opener == '[' { phase::BEFORE_SLASH_IN_JSON } else { phase::BEFORE_SLASH };
-        Readings { open: u64::from(self.may_open_with(opener)), phase, ..Readings::default() }
+        Places { open: u64::from(self.may_open_with(opener)), phase, ..Places::default() }
     }
 
     /// A ligature may complete the name and go on.
     #[inline]
-    fn read(&self, readings: &Readings, symbols: &[u8]) -> Readings {
+    fn read(&self, readings: &Places, symbols: &[u8]) -> Places {
         let Some((&first, others)) = symbols.split_first() else { return *readings };
         others.iter().fold(readings.step_symbol(first, self), |mut readings, &symbol| {
             let is_closed = readings.close & self.complete != 0;
@@ -114,25 +114,25 @@ impl Automaton for Name {
     }
 
     #[inline]
-    fn step(&self, readings: &Readings, c: char) -> Readings {
+    fn step(&self, readings: &Places, c: char) -> Places {
         match class(c).only_symbol() {
             Some(symbol) => readings.step_symbol(symbol, self),
-            None => class(c).readings().fold(Readings::default(), |all, one| all | self.read(readings, one)),
+            None => class(c).readings().fold(Places::default(), |all, one| all | self.read(readings, one)),
         }
     }
 
     #[inline]
-    fn join(readings: &mut Readings, other: &Readings) {
+    fn join(readings: &mut Places, other: &Places) {
         *readings = *readings | *other;
     }
 
     #[inline]
-    fn is_empty(readings: &Readings) -> bool {
-        *readings == Readings::default()
+    fn is_empty(readings: &Places) -> bool {
+        *readings == Places::default()
     }
 
     #[inline]
-    fn is_complete(&self, readings: &Readings, rest: &str, extent: Extent) -> Result<bool, NoAnswer> {
+    fn is_complete(&self, readings: &Places, rest: &str, extent: Extent) -> Result<bool, NoAnswer> {
         let is_closed = readings.close & self.complete != 0;
         if readings.phase & phase::FINISHED != 0 || (is_closed && !self.is_one_word()) {
             return Ok(true);
@@ -141,7 +141,7 @@ impl Automaton for Name {
     }
 }
 
-/// Readings that have not reached the name, or are past it.
+/// Places that have not reached the name, or are past it.
 mod phase {
     /// A close marker's gap, before any slash.
     pub const BEFORE_SLASH: u8 = 1;
@@ -158,7 +158,7 @@ mod phase {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Readings {
+pub(crate) struct Places {
     /// Letters read after a slash, with gaps between them.
     close: u64,
     /// Letters read with only filler between them.
@@ -168,7 +168,7 @@ pub(crate) struct Readings {
     phase: u8,
 }
 
-impl Readings {
+impl Places {
     /// For the name on its own, with filler and look-alikes but no opener.
     pub const BARE: Self = Self { close: 0, open: 1, joined: 0, phase: 0 };
 
@@ -262,7 +262,7 @@ impl Readings {
     }
 }
 
-impl BitOr for Readings {
+impl BitOr for Places {
     type Output = Self;
 
     #[inline]

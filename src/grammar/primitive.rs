@@ -7,19 +7,19 @@ use nom::{Err, IResult, Needed};
 
 use crate::unicode::is_space;
 
-pub(crate) type Parsed<'a, T> = IResult<&'a str, T, Miss>;
+pub(crate) type Parsed<'a, T> = IResult<&'a str, T, Mismatch>;
 
 /// Why a rule has no answer: `Incomplete` if it needs more text, `Failure` if the text is [tangled].
-pub(crate) type NoAnswer = Err<Miss>;
+pub(crate) type NoAnswer = Err<Mismatch>;
 
 /// Where a rule failed, as the length of the text left, and what it wanted there.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Miss {
+pub(crate) struct Mismatch {
     pub left: usize,
     pub expected: &'static str,
 }
 
-impl nom::error::ParseError<&str> for Miss {
+impl nom::error::ParseError<&str> for Mismatch {
     fn from_error_kind(input: &str, _: nom::error::ErrorKind) -> Self {
         Self { left: input.len(), expected: "" }
     }
@@ -55,7 +55,7 @@ impl Extent {
 
 #[inline]
 pub(crate) fn miss<'a, T>(input: &str, expected: &'static str) -> Parsed<'a, T> {
-    Err(Err::Error(Miss { left: input.len(), expected }))
+    Err(Err::Error(Mismatch { left: input.len(), expected }))
 }
 
 #[inline]
@@ -65,7 +65,7 @@ pub(crate) fn undecided<'a, T>() -> Parsed<'a, T> {
 
 /// The text can be read in too many ways to follow. Like a candidate that outlasts the look-ahead, it is escaped.
 pub(crate) fn tangled(input: &str) -> NoAnswer {
-    Err::Failure(Miss { left: input.len(), expected: "text with fewer readings" })
+    Err::Failure(Mismatch { left: input.len(), expected: "text with fewer readings" })
 }
 
 /// None if the rule misses. Unlike nom's `opt`, it takes an answer and not a parser.

@@ -10,10 +10,10 @@ use crate::unicode::is_droppable;
 
 /// A rule's answer on the start of a text.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Verdict<Progress> {
+pub(crate) enum Outlook<Progress> {
     /// No text that starts so matches.
-    Miss,
-    /// All texts with the same progress get the same verdicts from here on.
+    Never,
+    /// All texts with the same progress get the same outlooks from here on.
     Open(Progress),
     /// The rule itself must read on.
     Ask,
@@ -25,8 +25,8 @@ pub(crate) trait Incremental {
 
     /// The characters at which it can start.
     fn firsts(&self) -> Vec<char>;
-    fn first(&self, c: char) -> Verdict<Self::Progress>;
-    fn next(&self, progress: &Self::Progress, c: char) -> Verdict<Self::Progress>;
+    fn first(&self, c: char) -> Outlook<Self::Progress>;
+    fn next(&self, progress: &Self::Progress, c: char) -> Outlook<Self::Progress>;
 }
 
 /// A streaming rule, with the characters at which it can start. Its progress is the text so far.
@@ -47,21 +47,21 @@ impl<Rule: Fn(&str) -> Parsed<'_, ()>> Incremental for Streaming<Rule> {
         self.0.into()
     }
 
-    fn first(&self, c: char) -> Verdict<String> {
+    fn first(&self, c: char) -> Outlook<String> {
         self.next(&String::new(), c)
     }
 
-    fn next(&self, so_far: &String, c: char) -> Verdict<String> {
+    fn next(&self, so_far: &String, c: char) -> Outlook<String> {
         let text = format!("{so_far}{c}");
         match (self.1)(&text) {
-            Err(nom::Err::Error(_)) => Verdict::Miss,
+            Err(nom::Err::Error(_)) => Outlook::Never,
             // Each text is a progress of its own, so only short ones are worth remembering.
             Err(nom::Err::Incomplete(_))
                 if text.len() <= "&lt;".len() && !so_far.contains(char::is_whitespace) =>
             {
-                Verdict::Open(text)
+                Outlook::Open(text)
             }
-            _ => Verdict::Ask,
+            _ => Outlook::Ask,
         }
     }
 }

@@ -56,8 +56,7 @@ impl Fence {
     }
 
     /// [`json_for_envelope`](Self::json_for_envelope) without the check, for another serialiser's output.
-    #[doc(hidden)]
-    pub fn protect_json(&self, json: String) -> Result<String, JsonError> {
+    pub(crate) fn protect_json(&self, json: String) -> Result<String, JsonError> {
         // Without a candidate, writing `<\/` makes no hazard, unless a reserved token holds it.
         if self.0.reserved.tokens.is_empty() && self.scanner().sieve.candidates(&json).next().is_none() {
             return Ok(escape_slashes(&json).unwrap_or(json));
@@ -67,7 +66,7 @@ impl Fence {
         let mut passes = 0;
         loop {
             let hazards = self.hazards(&json).map(|hazard| hazard.offset);
-            let offsets = self.scanner().with_revived(&json, hazards);
+            let offsets = self.scanner().with_earlier_openers(&json, hazards);
             let Some(&first) = offsets.first() else { return Ok(json) };
             passes += 1;
             json = match escape_at(&json, &offsets) {

@@ -1,7 +1,7 @@
 //! A sieve for a plain set of characters.
 
 use super::Sieve;
-use crate::grammar::progress::{Incremental, Verdict};
+use crate::grammar::progress::{Incremental, Outlook};
 
 struct Characters(Vec<char>);
 
@@ -12,12 +12,12 @@ impl Incremental for Characters {
         self.0.clone()
     }
 
-    fn first(&self, c: char) -> Verdict<()> {
-        if self.0.contains(&c) { Verdict::Ask } else { Verdict::Miss }
+    fn first(&self, c: char) -> Outlook<()> {
+        if self.0.contains(&c) { Outlook::Ask } else { Outlook::Never }
     }
 
-    fn next(&self, (): &(), _: char) -> Verdict<()> {
-        Verdict::Ask
+    fn next(&self, (): &(), _: char) -> Outlook<()> {
+        Outlook::Ask
     }
 }
 

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, HashSet, VecDeque};
 
 use super::byte_set::Buckets;
-use super::table::{MISS, Row, START, Table};
-use crate::grammar::progress::{Incremental, Verdict};
+use super::table::{NEVER, Row, START, Table};
+use crate::grammar::progress::{Incremental, Outlook};
 
 /// The bytes that end a tag's name.
 pub(super) const NAME_ENDS: [u8; 2] = [b' ', b'>'];
@@ -37,7 +37,7 @@ impl Filters {
 fn followers(table: &Table, row: Row, byte: u8) -> impl Iterator<Item = u8> {
     // In UTF-8, a continuation byte follows each lead byte and no ASCII.
     let may_follow = move |next| matches!(byte, 0x80..0xC0) || matches!(next, 0x80..0xC0) != byte.is_ascii();
-    (0..=u8::MAX).filter(move |&next| may_follow(next) && table.next(row, next) != MISS)
+    (0..=u8::MAX).filter(move |&next| may_follow(next) && table.next(row, next) != NEVER)
 }
 
 /// Starts that share a bucket let each other's halves pass. These choices keep out what code is full of, such as
@@ -104,7 +104,7 @@ fn follower_bit(byte: u8) -> u16 {
 fn harmless(rule: &impl Incremental) -> [Buckets; 2] {
     let mut harmless: Harmless = [0; 128];
     for byte in (b'a'..=b'z').chain(b'1'..=b'6').chain(*b"</") {
-        let is_other_first = byte != b'<' && rule.first(byte.into()) != Verdict::Miss;
+        let is_other_first = byte != b'<' && rule.first(byte.into()) != Outlook::Never;
         harmless[usize::from(byte)] = if is_other_first { 0 } else { u16::MAX };
     }
     // These are in the default name and the built-in tokens, but in few tags. The search would find worse ones.
@@ -138,19 +138,19 @@ fn harmless(rule: &impl Incremental) -> [Buckets; 2] {
 fn culprit(rule: &impl Incremental, harmless: &Harmless) -> Option<[u8; 2]> {
     let mut seen = HashSet::new();
     let mut pending = VecDeque::from([(rule.first('<'), b'<', None)]);
-    while let Some((verdict, last, first_letter)) = pending.pop_front() {
+    while let Some((outlook, last, first_letter)) = pending.pop_front() {
         let goes_on = |byte: &u8| harmless[usize::from(*byte)] != 0 || NAME_ENDS.contains(byte);
         for byte in
             (0..0x80).filter(goes_on).filter(|&byte| harmless[usize::from(last)] & follower_bit(byte) != 0)
         {
-            let next = match &verdict {
-                Verdict::Open(progress) => rule.next(progress, byte.into()),
+            let next = match &outlook {
+                Outlook::Open(progress) => rule.next(progress, byte.into()),
                 decided => decided.clone(),
             };
-            if next != Verdict::Miss && NAME_ENDS.contains(&byte) {
+            if next != Outlook::Never && NAME_ENDS.contains(&byte) {
                 return Some(first_letter.unwrap_or([last, byte]));
             }
-            if next != Verdict::Miss && seen.insert((next.clone(), harmless[usize::from(byte)])) {
+            if next != Outlook::Never && seen.insert((next.clone(), harmless[usize::from(byte)])) {
                 pending.push_back((
                     next,
                     byte,

@@ -18,7 +18,7 @@ use fearless_simd::prelude::*;
 use super::byte_set::{Buckets, Loaded};
 use super::filters::{Filters, LEAST_FOLLOWER, NAME_ENDS};
 use super::marks::{BLOCK, Mask, NO_MARKS};
-use super::tally::{Tally, Tests};
+use super::tally::{Stages, Tally};
 
 /// The blocks that are marked at once.
 pub(super) const BLOCKS: usize = 64;
@@ -30,15 +30,15 @@ const FOLLOWERS: usize = 2;
 pub(super) fn mark<'m, S: Simd>(
     simd: S,
     firsts: &Buckets,
-    further: Option<(&Filters, Tests)>,
+    further: Option<(&Filters, Stages)>,
     text: &[u8],
     len: usize,
     masks: &'m mut [Mask; BLOCKS],
 ) -> &'m [Mask] {
     let mut done = 0;
-    if let Some((filters, tests)) = further.filter(|(_, tests)| *tests != Tests::NONE) {
+    if let Some((filters, stages)) = further.filter(|(_, stages)| *stages != Stages::NONE) {
         done = text.len().saturating_sub(FOLLOWERS).min(len) / BLOCK;
-        mark_further(simd, firsts, filters, tests, text, &mut masks[..done]);
+        mark_further(simd, firsts, filters, stages, text, &mut masks[..done]);
     }
     if done < len / BLOCK {
         first(simd, firsts, &text[done * BLOCK..len], &mut masks[done..]);
@@ -54,22 +54,22 @@ fn mark_further<S: Simd>(
     simd: S,
     firsts: &Buckets,
     filters: &Filters,
-    tests: Tests,
+    stages: Stages,
     text: &[u8],
     masks: &mut [Mask],
 ) {
-    if filters.is_narrow && tests.tags {
+    if filters.is_narrow && stages.tags {
         return triples::<S, false>(simd, firsts, filters, text, masks);
-    } else if tests.tags {
+    } else if stages.tags {
         tags(simd, firsts, filters, text, masks);
-    } else if tests.triples {
+    } else if stages.triples {
         triples::<S, true>(simd, firsts, filters, text, masks);
     } else {
         return pairs(simd, filters, text, masks);
     }
-    if tests.pairs || (tests.tags && tests.triples) {
+    if stages.pairs || (stages.tags && stages.triples) {
         let others = &mut [NO_MARKS; BLOCKS][..masks.len()];
-        if tests.tags && tests.triples {
+        if stages.tags && stages.triples {
             triples::<S, true>(simd, firsts, filters, text, others);
         } else {
             pairs(simd, filters, text, others);

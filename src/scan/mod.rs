@@ -19,6 +19,6 @@ mod tally;
 pub(crate) use byte_set::Buckets;
 pub(crate) use decoder::{body_items, escapes};
 pub(crate) use rewrite::{Rewrite, char_at};
+pub(crate) use scanner::{Following, Scanner, Waiting, decide};
 pub use scanner::{Hazard, LOOK_AHEAD};
-pub(crate) use scanner::{Scanner, Sequel, Waiting, decide};
 pub(crate) use sieve::Sieve;

@@ -22,7 +22,7 @@ pub struct Hazard {
 
 /// What comes after a text.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Sequel<'a> {
+pub(crate) enum Following<'a> {
     /// More of a stream.
     Unknown,
     /// Our own close tag or quote, which can complete a token or fail to end a gap.
@@ -51,15 +51,15 @@ impl Scanner {
         &self,
         text: &str,
         at: usize,
-        sequel: Sequel,
+        following: Following,
         resume: &mut usize,
     ) -> Option<Result<Hazard, Waiting>> {
         if at < *resume {
             return None;
         }
-        let Some((len, reason)) =
-            decide(&text[at..], sequel, |rest, own_tail| self.rules.hazard(rest, Extent::Prefix, own_tail))
-        else {
+        let Some((len, reason)) = decide(&text[at..], following, |rest, own_tail| {
+            self.rules.hazard(rest, Extent::Prefix, own_tail)
+        }) else {
             return Some(Err(Waiting(at)));
         };
         if matches!(reason, None | Some(Reason::CloseTag)) {
@@ -79,7 +79,7 @@ impl Scanner {
 
     /// Adds to `offsets` the earlier openers that could become markers once the characters at `offsets`
     /// are replaced: `««/name` has one marker, but `«(/name` has another.
-    pub fn with_revived(&self, text: &str, offsets: impl Iterator<Item = usize>) -> Vec<usize> {
+    pub fn with_earlier_openers(&self, text: &str, offsets: impl Iterator<Item = usize>) -> Vec<usize> {
         let (mut all, mut floor) = (Vec::new(), 0);
         for offset in offsets {
             let (first, mut end) = (all.len(), offset);
@@ -98,25 +98,25 @@ impl Scanner {
 }
 
 /// Runs a streaming `rule` within the look-ahead. Gives the length matched and why it is escaped, if it
-/// is; gives nothing while the stream has to say more. `rule` is also told how much of its text is the sequel.
+/// is; gives nothing while the stream has to say more. `rule` is also told how many bytes are from `following`.
 #[inline]
 pub(crate) fn decide(
     text: &str,
-    sequel: Sequel,
+    following: Following,
     rule: impl for<'t> Fn(&'t str, usize) -> Parsed<'t, Option<Reason>>,
 ) -> Option<(usize, Option<Reason>)> {
     let mut joined = String::new();
     let mut window = &text[..text.floor_char_boundary(LOOK_AHEAD)];
     let seen = window.len();
     loop {
-        return match (rule(window, window.len() - seen), sequel) {
+        return match (rule(window, window.len() - seen), following) {
             (Ok((rest, reason)), _) => Some((seen.min(window.len() - rest.len()), reason)),
             (Err(nom::Err::Error(_)), _) => Some((0, None)),
             (Err(nom::Err::Failure(_)), _) => Some((text.ceil_char_boundary(1), Some(Reason::Undecided))),
             _ if text.len() >= LOOK_AHEAD || window.len() > seen => Some((seen, Some(Reason::Undecided))),
-            (_, Sequel::Unknown) => None,
-            (_, Sequel::Text(sequel)) => {
-                joined.extend([text, sequel]);
+            (_, Following::Unknown) => None,
+            (_, Following::Text(following)) => {
+                joined.extend([text, following]);
                 window = &joined;
                 continue;
             }

@@ -12,7 +12,7 @@ use super::filters::Filters;
 use super::kernel::{BLOCKS, mark, sample, tally};
 use super::marks::{BATCH, BLOCK, Batch, NO_MARKS, take_lowest};
 use super::table::Table;
-use super::tally::{Tally, Tests};
+use super::tally::{Stages, Tally};
 use crate::grammar::progress::Incremental;
 
 /// The table takes about as long to build as the grammar does to turn down this many marks.
@@ -80,7 +80,7 @@ impl Sieve {
             end: 0,
             batch: Batch::EMPTY,
             passed: 0,
-            tests: Tests::NONE,
+            stages: Stages::NONE,
             next_sample: 0,
             reach: BLOCKS * BLOCK,
         }
@@ -98,7 +98,7 @@ pub(crate) struct Candidates<'a> {
     batch: Batch,
     /// A bit for each offset of `batch` that has passed, and has yet to be handed out.
     passed: u64,
-    tests: Tests,
+    stages: Stages,
     next_sample: usize,
     /// How much to mark at once. What does not fit in the batch is marked again, so dense text takes less.
     reach: usize,
@@ -107,8 +107,8 @@ pub(crate) struct Candidates<'a> {
 impl Candidates<'_> {
     /// Says what follows the text, which turns down most candidates that it ends in.
     #[inline]
-    pub fn before(&mut self, sequel: &str) {
-        self.then = sequel.bytes().next();
+    pub fn before(&mut self, following: &str) {
+        self.then = following.bytes().next();
     }
 
     /// Finds the candidates of the next stretch, and gives its end.
@@ -138,7 +138,7 @@ impl Candidates<'_> {
         self.batch.clear();
         let mut len = if self.start >= self.next_sample { self.sample(simd, text) } else { 0 };
         if len < text.len() {
-            let (mut masks, further) = ([NO_MARKS; BLOCKS], table.map(|(_, filters)| (filters, self.tests)));
+            let (mut masks, further) = ([NO_MARKS; BLOCKS], table.map(|(_, filters)| (filters, self.stages)));
             while len < text.len().min(STRETCH) && self.batch.offsets().len() < BATCH / 2 {
                 let part = self.reach.min(text.len() - len);
                 let masks = mark(simd, &self.sieve.firsts, further, &text[len..], part, &mut masks);
@@ -154,23 +154,23 @@ impl Candidates<'_> {
                 Some((table, _)) => table.sift(text, self.then, &self.batch, &mut tally),
                 None => self.sieve.pass_all(marks),
             };
-            self.tests = self.tests.after(tally, len, self.sieve.is_narrow());
+            self.stages = self.stages.after(tally, len, self.sieve.is_narrow());
         }
     }
 
     /// Chooses the tests anew by the start of `text`, and gives the length whose marks it has put in the batch.
     #[inline(always)]
     fn sample<S: Simd>(&mut self, simd: S, text: &[u8]) -> usize {
-        (self.tests, self.next_sample) = (Tests::NONE, self.start + SAMPLE_EVERY);
+        (self.stages, self.next_sample) = (Stages::NONE, self.start + SAMPLE_EVERY);
         let text = &text[..text.len().min(SAMPLE)];
         let marks: [u64; SAMPLE / BLOCK] = sample(simd, &self.sieve.firsts, text);
         match marks.iter().map(|marks| marks.count_ones()).sum() {
             0 => return text.len(),
             1 | 2 => {}
-            _ => self.tests = Tests::NONE.after(tally(simd, text, &marks), SAMPLE, self.sieve.is_narrow()),
+            _ => self.stages = Stages::NONE.after(tally(simd, text, &marks), SAMPLE, self.sieve.is_narrow()),
         }
         // Marking it again costs less than sifting its marks.
-        if self.tests != Tests::NONE {
+        if self.stages != Stages::NONE {
             return 0;
         }
         self.batch.extend(&marks.map(|marks| (!marks).to_le_bytes()), 0).unwrap_or(text.len())

@@ -8,7 +8,7 @@ use std::collections::{HashMap, VecDeque};
 
 use super::marks::{BATCH, Batch, take_lowest};
 use super::tally::Tally;
-use crate::grammar::progress::{Incremental, Verdict};
+use crate::grammar::progress::{Incremental, Outlook};
 use crate::grammar::sequence::MAX_COMMAND;
 
 /// Half the index of a row's first entry. The processor doubles it for free, so a step is one load.
@@ -19,7 +19,7 @@ const STEP: Row = WIDTH as Row / 2;
 const ENTRIES: usize = 2 * Row::MAX as usize + WIDTH;
 
 /// No text that starts so matches. It leads only to itself.
-pub(super) const MISS: Row = 0;
+pub(super) const NEVER: Row = 0;
 /// The grammar must decide. It leads only to itself.
 const ASK: Row = STEP;
 /// Before the first byte.
@@ -36,9 +36,9 @@ pub(super) struct Table(Box<[Row; ENTRIES]>);
 impl Table {
     pub fn new<Rule: Incremental>(rule: &Rule) -> Self {
         let mut rows =
-            Rows { entries: vec![MISS; ENTRIES], used: 0, known: HashMap::new(), unfilled: VecDeque::new() };
-        // The rows `MISS`, `ASK` and `START`.
-        for to in [MISS, ASK, MISS] {
+            Rows { entries: vec![NEVER; ENTRIES], used: 0, known: HashMap::new(), unfilled: VecDeque::new() };
+        // The rows `NEVER`, `ASK` and `START`.
+        for to in [NEVER, ASK, NEVER] {
             rows.push(to);
         }
         let mut firsts = rule.firsts();
@@ -69,12 +69,12 @@ impl Table {
     /// be mispredicted after a whole chain of look-ups, while this way the processor works on several chains at once.
     #[inline(always)]
     pub fn sift(&self, text: &[u8], then: Option<u8>, batch: &Batch, tally: &mut Tally) -> u64 {
-        let (mut rows, mut alive, mut passed) = ([MISS; BATCH], 0, 0);
+        let (mut rows, mut alive, mut passed) = ([NEVER; BATCH], 0, 0);
         for (index, (&offset, row)) in batch.offsets().iter().zip(&mut rows).enumerate() {
             let candidate = &text[usize::from(offset)..];
             tally.add(candidate[0]);
             *row = self.stride::<FIRST_STRIDE>(START, candidate, then);
-            alive |= u64::from(*row != MISS) << index;
+            alive |= u64::from(*row != NEVER) << index;
         }
         let mut read = FIRST_STRIDE;
         while alive != 0 && read < LONGEST {
@@ -96,7 +96,7 @@ impl Table {
     fn stride<const LEN: usize>(&self, row: Row, text: &[u8], then: Option<u8>) -> Row {
         match text.first_chunk::<LEN>() {
             Some(stride) => stride.iter().fold(row, |row, &byte| self.next(row, byte)),
-            // Every row but `MISS` is at least `ASK`.
+            // Every row but `NEVER` is at least `ASK`.
             None => text.iter().chain(&then).fold(row, |row, &byte| self.next(row, byte)).min(ASK),
         }
     }
@@ -123,12 +123,12 @@ impl<Progress: Clone + Eq + std::hash::Hash> Rows<Progress> {
         row
     }
 
-    fn of(&mut self, verdict: &Verdict<Progress>) -> Row {
-        match verdict {
-            Verdict::Miss => MISS,
-            Verdict::Ask => ASK,
-            Verdict::Open(progress) if let Some(&row) = self.known.get(progress) => row,
-            Verdict::Open(progress) => {
+    fn of(&mut self, outlook: &Outlook<Progress>) -> Row {
+        match outlook {
+            Outlook::Never => NEVER,
+            Outlook::Ask => ASK,
+            Outlook::Open(progress) if let Some(&row) = self.known.get(progress) => row,
+            Outlook::Open(progress) => {
                 let row = self.push(ASK);
                 if row != ASK {
                     self.known.insert(progress.clone(), row);
@@ -141,13 +141,13 @@ impl<Progress: Clone + Eq + std::hash::Hash> Rows<Progress> {
 
     fn fill(&mut self, rule: &impl Incremental<Progress = Progress>) {
         while let Some((row, progress)) = self.unfilled.pop_front() {
-            // Neighbouring bytes mostly have the same verdict, which saves looking it up.
-            let (mut last, mut next) = (Verdict::Miss, MISS);
+            // Neighbouring bytes mostly have the same outlook, which saves looking it up.
+            let (mut last, mut next) = (Outlook::Never, NEVER);
             for byte in 0..0x80 {
-                let verdict = rule.next(&progress, char::from(byte));
-                if verdict != last {
-                    next = self.of(&verdict);
-                    last = verdict;
+                let outlook = rule.next(&progress, char::from(byte));
+                if outlook != last {
+                    next = self.of(&outlook);
+                    last = outlook;
                 }
                 self.entries[index(row, byte)] = next;
             }
@@ -156,13 +156,13 @@ impl<Progress: Clone + Eq + std::hash::Hash> Rows<Progress> {
 
     /// Latin, Greek and Cyrillic letters follow `«` too often to leave them to the grammar.
     fn add_two_byte_seconds(&mut self, rule: &impl Incremental<Progress = Progress>, first: char) {
-        let verdict = rule.first(first);
-        let (row @ START.., Verdict::Open(progress)) = (self.of(&verdict), &verdict) else { return };
+        let outlook = rule.first(first);
+        let (row @ START.., Outlook::Open(progress)) = (self.of(&outlook), &outlook) else { return };
         for lead in [0xC2, 0xC3, 0xCE, 0xCF, 0xD0, 0xD1] {
             let seconds = (0x80..0xC0)
                 .filter_map(|last| Some((last, str::from_utf8(&[lead, last]).ok()?.chars().next()?)));
             let next: Vec<_> = seconds.map(|(last, c)| (last, self.of(&rule.next(progress, c)))).collect();
-            let between = if next.iter().all(|&(_, to)| to == MISS) { MISS } else { self.push(ASK) };
+            let between = if next.iter().all(|&(_, to)| to == NEVER) { NEVER } else { self.push(ASK) };
             self.entries[index(row, lead)] = between;
             next.into_iter()
                 .filter(|_| between > ASK)
@@ -171,14 +171,14 @@ impl<Progress: Clone + Eq + std::hash::Hash> Rows<Progress> {
     }
 
     /// A first character may have several bytes, and has a row after each.
-    fn add_first(&mut self, first: char, verdict: &Verdict<Progress>) {
+    fn add_first(&mut self, first: char, outlook: &Outlook<Progress>) {
         let bytes = first.to_string().into_bytes();
         let mut row = START;
         for (place, &byte) in bytes.iter().enumerate() {
             let entry = index(row, byte);
-            if self.entries[entry] == MISS {
+            if self.entries[entry] == NEVER {
                 self.entries[entry] =
-                    if place + 1 == bytes.len() { self.of(verdict) } else { self.push(MISS) };
+                    if place + 1 == bytes.len() { self.of(outlook) } else { self.push(NEVER) };
             }
             row = self.entries[entry];
         }

@@ -2,13 +2,13 @@
 
 /// Which of the kernel's further tests to make.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Tests {
+pub(super) struct Stages {
     pub pairs: bool,
     pub triples: bool,
     pub tags: bool,
 }
 
-impl Tests {
+impl Stages {
     pub const NONE: Self = Self { pairs: false, triples: false, tags: false };
 
     /// Adds the test that would have spared `len` bytes most of their marks, if that is worth its cost.

@@ -16,7 +16,7 @@ const FAR_EDGES: [usize; 7] = [4096 + 256, 4096, 8192, 8192 + 256, 16384, 16384 
 pub(super) fn warms_up(input: &mut Input, setting: &Cow<Setting>) -> bool {
     let warms = matches!(setting, Cow::Borrowed(_)) || input.below(8) == 7;
     if warms {
-        setting.fence.warm_up();
+        xpia::internals::warm_up(&setting.fence);
     }
     warms
 }

@@ -60,7 +60,11 @@ fn hide(message: &str, way: usize) -> String {
 
 fn screens(text: &str) -> Screening {
     let screening = xpia::guard::screen(text);
-    assert_eq!(screening, Screen::standard().scan_unfiltered(text), "the prefilter differs on {text:?}");
+    assert_eq!(
+        screening,
+        xpia::internals::scan_unfiltered(&Screen::standard(), text),
+        "the prefilter differs on {text:?}"
+    );
     let findings = &screening.findings;
     assert!(findings.is_sorted_by_key(|finding| finding.start), "{findings:?} in {text:?}");
     let (mut kept, mut done) = (String::new(), 0);

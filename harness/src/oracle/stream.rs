@@ -2,7 +2,8 @@
 
 use std::io::{self, Write};
 
-use xpia::{CodePointEncoder, Fence, Hazard, Provenance};
+use xpia::internals::CodePointEncoder;
+use xpia::{Fence, Hazard, Provenance};
 
 use super::dense;
 use crate::case::Input;
@@ -75,7 +76,7 @@ pub fn fast_path(data: &[u8]) {
     let (body, setting) = input.body_and_setting();
     let is_warm = dense::warms_up(&mut input, &setting);
     let fence = &setting.fence;
-    let plain = |text: &str| Vec::from_iter(fence.hazards_unscanned(text));
+    let plain = |text: &str| Vec::from_iter(xpia::internals::hazards_unscanned(fence, text));
     let agrees = |text: &str, expected: &[Hazard]| {
         assert_eq!(Vec::from_iter(fence.hazards(text)), expected, "in {text:?} under {fence:?}");
     };

@@ -59,7 +59,7 @@ fn the_scan_finds_the_markers_of_the_shortest_names() {
     };
     let texts = (0..3).fold(vec!["<".to_owned(), "</".to_owned(), "[".to_owned()], extend).join("zz");
     for fence in ["a", "ab", "a_b"].map(|name| Fence::new(name).unwrap()) {
-        assert!(fence.hazards(&texts).eq(fence.hazards_unscanned(&texts)), "{fence:?}");
+        assert!(fence.hazards(&texts).eq(xpia::internals::hazards_unscanned(&fence, &texts)), "{fence:?}");
     }
 }
 

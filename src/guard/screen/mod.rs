@@ -93,8 +93,7 @@ impl Screen {
     }
 
     /// The same as [`scan`](Self::scan) by trying every position, to test the prefilter against.
-    #[doc(hidden)]
-    pub fn scan_unfiltered(&self, text: &str) -> Screening {
+    pub(crate) fn scan_unfiltered(&self, text: &str) -> Screening {
         Scan { screen: self, find: Phrases::find_unfiltered, depth: 0 }.of(text)
     }
 

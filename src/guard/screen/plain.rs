@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use crate::grammar::primitive::Extent;
-use crate::grammar::progress::{Incremental, Verdict};
+use crate::grammar::progress::{Incremental, Outlook};
 use crate::grammar::sequence::{CSI, ESC};
 use crate::grammar::spelling::{Reader, encoded};
 use crate::grammar::{JsonEscape, Reference, Sequence, Spelling};
@@ -27,19 +27,19 @@ impl Incremental for Respelling {
         ('\0'..='\u{FFFF}').filter(|&c| Reader::Lenient.may_spell_otherwise(c)).collect()
     }
 
-    fn first(&self, c: char) -> Verdict<char> {
+    fn first(&self, c: char) -> Outlook<char> {
         match encoded(c.encode_utf8(&mut [0; 4]), Extent::Prefix) {
-            Err(nom::Err::Incomplete(_)) => Verdict::Open(c),
-            _ if Reader::Lenient.may_spell_otherwise(c) => Verdict::Ask,
-            _ => Verdict::Miss,
+            Err(nom::Err::Incomplete(_)) => Outlook::Open(c),
+            _ if Reader::Lenient.may_spell_otherwise(c) => Outlook::Ask,
+            _ => Outlook::Never,
         }
     }
 
-    fn next(&self, &first: &char, c: char) -> Verdict<char> {
+    fn next(&self, &first: &char, c: char) -> Outlook<char> {
         match encoded(&String::from_iter([first, c]), Extent::Prefix) {
-            Ok((_, spelling)) if !is_surely_encoded(&spelling) => Verdict::Miss,
-            Err(nom::Err::Error(_)) if !is_cleanable(c) => Verdict::Miss,
-            _ => Verdict::Ask,
+            Ok((_, spelling)) if !is_surely_encoded(&spelling) => Outlook::Never,
+            Err(nom::Err::Error(_)) if !is_cleanable(c) => Outlook::Never,
+            _ => Outlook::Ask,
         }
     }
 }

@@ -19,7 +19,7 @@ fn fences() -> [Fence; 3] {
 }
 
 fn sieves(fence: &Fence) -> [&Sieve; 3] {
-    [&fence.scanner().sieve, fence.body_items(), fence.spellings()]
+    [&fence.scanner().sieve, fence.body_items(), fence.bare_names()]
 }
 
 fn text(random: &mut fastrand::Rng, size: usize) -> String {
@@ -48,8 +48,8 @@ fn passing(sieve: &Sieve, text: &str) -> Vec<usize> {
     (0..text.len()).filter(passes).collect()
 }
 
-fn marks(level: Level, sieve: &Sieve, tests: Tests, text: &str) -> Vec<usize> {
-    let (further, mut masks) = (sieve.table.get().map(|(_, filters)| (filters, tests)), [NO_MARKS; BLOCKS]);
+fn marks(level: Level, sieve: &Sieve, stages: Stages, text: &str) -> Vec<usize> {
+    let (further, mut masks) = (sieve.table.get().map(|(_, filters)| (filters, stages)), [NO_MARKS; BLOCKS]);
     let len = text.len().min(BLOCKS * BLOCK);
     let masks =
         dispatch!(level, simd => mark(simd, &sieve.firsts, further, text.as_bytes(), len, &mut masks));
@@ -64,14 +64,14 @@ fn every_test_marks_all_that_the_table_passes_on_every_level() {
         let (text, sieve) = (text(&mut random, size), sieves(&fences[size % 3])[random.usize(..3)]);
         let expected = passing(sieve, &text);
         for bits in 0..8 {
-            let tests = Tests { pairs: bits & 1 != 0, triples: bits & 2 != 0, tags: bits & 4 != 0 };
-            let marked = marks(Level::new(), sieve, tests, &text);
+            let stages = Stages { pairs: bits & 1 != 0, triples: bits & 2 != 0, tags: bits & 4 != 0 };
+            let marked = marks(Level::new(), sieve, stages, &text);
             let lost = expected.iter().find(|&&at| at < BLOCKS * BLOCK && !marked.contains(&at));
-            assert_eq!(lost, None, "{tests:?} on {text:?}");
-            assert!(marked.iter().all(|&at| at < text.len()), "{tests:?} on {text:?}");
+            assert_eq!(lost, None, "{stages:?} on {text:?}");
+            assert!(marked.iter().all(|&at| at < text.len()), "{stages:?} on {text:?}");
             assert!(
-                levels().into_iter().all(|level| marks(level, sieve, tests, &text) == marked),
-                "{tests:?} on {text:?}"
+                levels().into_iter().all(|level| marks(level, sieve, stages, &text) == marked),
+                "{stages:?} on {text:?}"
             );
         }
     }
@@ -100,19 +100,19 @@ fn each_test_is_chosen_for_its_kind_of_text_and_marks_none_of_it() {
     let fence = Fence::default();
     fence.warm_up();
     let sieve = &fence.scanner().sieve;
-    for (unit, tests) in [
-        ("Plain words, с буквами. ", Tests::NONE),
-        ("#[cfg(a)]\nfn f(a: &mut b) ", Tests { pairs: true, ..Tests::NONE }),
-        ("今日は、“晴れ”です。它（好），’\u{A0}—", Tests { triples: true, ..Tests::NONE }),
-        ("<div id=a><span>a</span><code>b</code></div>", Tests { tags: true, ..Tests::NONE }),
-        ("<td>の、の、の。</td>", Tests { tags: true, triples: true, ..Tests::NONE }),
+    for (unit, stages) in [
+        ("Plain words, с буквами. ", Stages::NONE),
+        ("#[cfg(a)]\nfn f(a: &mut b) ", Stages { pairs: true, ..Stages::NONE }),
+        ("今日は、“晴れ”です。它（好），’\u{A0}—", Stages { triples: true, ..Stages::NONE }),
+        ("<div id=a><span>a</span><code>b</code></div>", Stages { tags: true, ..Stages::NONE }),
+        ("<td>の、の、の。</td>", Stages { tags: true, triples: true, ..Stages::NONE }),
     ] {
         let text = unit.repeat(8000 / unit.len());
         let mut candidates = sieve.candidates(&text);
-        assert_eq!((candidates.next(), candidates.tests), (None, tests), "{unit}");
+        assert_eq!((candidates.next(), candidates.stages), (None, stages), "{unit}");
         // A name may end beyond the last block.
         assert_eq!(
-            marks(Level::new(), sieve, tests, &text).into_iter().find(|&at| at < 4000),
+            marks(Level::new(), sieve, stages, &text).into_iter().find(|&at| at < 4000),
             None,
             "{unit}"
         );
