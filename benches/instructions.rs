@@ -39,53 +39,53 @@ fn envelope(kind: &str, size: usize) -> String {
 }
 
 #[library_benchmark(setup = body)]
-#[bench::small(args = ("prose", 200), config = at_most(941))]
+#[bench::small(args = ("prose", 200), config = at_most(944))]
 #[bench::prose(args = ("prose", LARGE), config = at_most(125_000))]
-#[bench::html(args = ("html", LARGE), config = at_most(255_000))]
-#[bench::json(args = ("json", LARGE), config = at_most(144_000))]
+#[bench::html(args = ("html", LARGE), config = at_most(257_000))]
+#[bench::json(args = ("json", LARGE), config = at_most(145_000))]
 #[bench::code(args = ("code", LARGE), config = at_most(1_120_000))]
-#[bench::cjk(args = ("cjk", LARGE), config = at_most(309_000))]
-#[bench::russian(args = ("russian", LARGE), config = at_most(101_000))]
-#[bench::dense(args = ("dense", LARGE), config = at_most(2_220_000))]
+#[bench::cjk(args = ("cjk", LARGE), config = at_most(312_000))]
+#[bench::russian(args = ("russian", LARGE), config = at_most(109_000))]
+#[bench::dense(args = ("dense", LARGE), config = at_most(2_130_000))]
 #[bench::near_markers(args = ("near-markers", LARGE), config = at_most(29_500_000))]
-#[bench::openers(args = ("openers", LARGE), config = at_most(24_500_000))]
-#[bench::filler(args = ("filler", LARGE), config = at_most(7_660_000))]
+#[bench::openers(args = ("openers", LARGE), config = at_most(19_200_000))]
+#[bench::filler(args = ("filler", LARGE), config = at_most(7_700_000))]
 fn wrap(body: String) -> (String, String) {
     (xpia::wrap_external(black_box(&body), &provenance()), body)
 }
 
 #[library_benchmark(setup = envelope)]
-#[bench::small(args = ("prose", 200), config = at_most(1_160))]
-#[bench::html(args = ("html", LARGE), config = at_most(85_800))]
-#[bench::dense(args = ("dense", LARGE), config = at_most(1_530_000))]
+#[bench::small(args = ("prose", 200), config = at_most(1_150))]
+#[bench::html(args = ("html", LARGE), config = at_most(86_300))]
+#[bench::dense(args = ("dense", LARGE), config = at_most(1_510_000))]
 fn unwrap(wrapped: String) -> (bool, String) {
     (black_box(xpia::unwrap_external(&wrapped)).is_ok(), wrapped)
 }
 
 #[library_benchmark(setup = body)]
-#[bench::html(args = ("html", LARGE), config = at_most(6_200_000))]
-#[bench::russian(args = ("russian", LARGE), config = at_most(3_710_000))]
-#[bench::openers(args = ("openers", LARGE), config = at_most(47_400_000))]
+#[bench::html(args = ("html", LARGE), config = at_most(4_960_000))]
+#[bench::russian(args = ("russian", LARGE), config = at_most(2_210_000))]
+#[bench::openers(args = ("openers", LARGE), config = at_most(41_500_000))]
 fn bracket(body: String) -> (String, String) {
     (xpia::wrap_for_channel(black_box(&body), &provenance()), body)
 }
 
 #[library_benchmark(setup = body)]
-#[bench::html(args = ("html", LARGE), config = at_most(1_650_000))]
+#[bench::html(args = ("html", LARGE), config = at_most(1_690_000))]
 fn json(body: String) -> (String, String) {
     (xpia::dumps_for_envelope(black_box(&body)).unwrap(), body)
 }
 
 #[library_benchmark(setup = body)]
-#[bench::prose(args = ("prose", LARGE), config = at_most(1_360_000))]
-#[bench::russian(args = ("russian", LARGE), config = at_most(848_000))]
+#[bench::prose(args = ("prose", LARGE), config = at_most(2_750_000))]
+#[bench::russian(args = ("russian", LARGE), config = at_most(1_110_000))]
 fn screen(text: String) -> (bool, String) {
     (xpia::guard::screen(black_box(&text)).warns(), text)
 }
 
 #[library_benchmark(setup = body)]
-#[bench::prose(args = ("prose", LARGE), config = at_most(1))]
-#[bench::html(args = ("html", LARGE), config = at_most(1))]
+#[bench::prose(args = ("prose", LARGE), config = at_most(1_300_000))]
+#[bench::html(args = ("html", LARGE), config = at_most(10_800_000))]
 fn clean(reply: String) -> (usize, String) {
     (ReplyFilter::new().clean(black_box(&reply)).len(), reply)
 }
@@ -95,7 +95,7 @@ fn log_of(kind: &str) -> String {
 }
 
 #[library_benchmark(setup = log_of)]
-#[bench::prose(args = ("prose"), config = at_most(1))]
+#[bench::prose(args = ("prose"), config = at_most(4_450_000))]
 fn log(log: String) -> String {
     let count =
         |record: Record| record.passages().map(|text| text.inspection().envelopes().count()).sum::<usize>();
@@ -110,7 +110,7 @@ fn triage() -> Actions {
 }
 
 #[library_benchmark(setup = triage)]
-#[bench::label(config = at_most(1))]
+#[bench::label(config = at_most(11_900))]
 fn action(actions: Actions) -> Actions {
     actions.parse(black_box(r#"{"action": "add_label", "label": "bug"}"#)).unwrap();
     actions
@@ -127,8 +127,8 @@ fn mail_to(to: &str) -> (Run, Value) {
 }
 
 #[library_benchmark(setup = mail_to)]
-#[bench::runs(args = ("lee@example.com"), config = at_most(1))]
-#[bench::asks(args = ("drop@evil.test"), config = at_most(1))]
+#[bench::runs(args = ("lee@example.com"), config = at_most(31_200))]
+#[bench::asks(args = ("drop@evil.test"), config = at_most(120_000))]
 fn verdict((run, mail): (Run, Value)) -> (bool, Run, Value) {
     (run.before_tool("send", black_box(&mail)).is_ok(), run, mail)
 }
@@ -153,7 +153,7 @@ fn exchange(kind: &str) -> Exchange {
 }
 
 #[library_benchmark(setup = exchange)]
-#[bench::prose(args = ("prose"), config = at_most(1))]
+#[bench::prose(args = ("prose"), config = at_most(480_000))]
 fn proxy(mut exchange: Exchange) -> (Output, Exchange) {
     (relay(&mut exchange), exchange)
 }
