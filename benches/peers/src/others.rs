@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use xpia::Fence;
 use xpia::chrono::DateTime;
-use xpia::guard::Policy;
+use xpia::guard::{Actions, Policy, ReplyFilter};
 
 use crate::common::texts::{real, slices};
 use crate::common::{provenance, time};
@@ -58,6 +58,22 @@ pub fn table() {
         .collect()];
     row("`inspect`, 16 envelopes of 4 KiB", prompt, xpia::inspect);
     row("`strip` of the same", prompt, xpia::strip);
+
+    let log = &[slices(&real("prose"), 1024)
+        .iter()
+        .take(64)
+        .map(|body| format!("{}\n", json!({"role": "tool", "content": xpia::wrap_external(body, &from)})))
+        .collect()];
+    row("`inspect_log`, 64 lines with 1 KiB each", log, |log| {
+        let problems = |record: xpia::Record| {
+            record.passages().map(|text| text.inspection().problems().count()).sum::<usize>()
+        };
+        xpia::inspect_log(log.as_bytes()).map(|record| problems(record.unwrap())).sum::<usize>()
+    });
+    row("`ReplyFilter::clean`, 200 B of prose", &small, |reply| ReplyFilter::new().clean(reply));
+    row("the same, 4 KiB", &slices(&real("prose"), 4096), |reply| ReplyFilter::new().clean(reply));
+    let actions = Actions::from_json(include_str!("../../../examples/github-triager/actions.json")).unwrap();
+    row("a triager's action", one, |_| actions.parse(r#"{"action": "add_label", "label": "bug"}"#).unwrap());
 
     let policy = "allow = ['read_*', 'send']\n[arguments.send.properties.to]\npattern = '@example\\.com$'";
     let run = Policy::from_toml(policy).unwrap().start();
