@@ -44,7 +44,7 @@ pub fn plain_bracket_form(body: &str) -> String {
     out + "[/external_content]"
 }
 
-/// One search for each family of the screen, with no folding. Gives the number that match.
+/// Eight searches for stock phrases, with no folding. Gives the number that match.
 pub fn eight_regexes(text: &str) -> usize {
     static FAMILIES: LazyLock<[Regex; 8]> = LazyLock::new(|| {
         [

@@ -16,7 +16,7 @@ const CHUNK: usize = 64 << 10;
 #[command(after_help = "What was defused is listed on standard error. The exit status is 0 all the same.")]
 pub struct Args {
     /// A host whose links and images stay, such as docs.rs, *.python.org or localhost:8080; may be repeated
-    #[arg(long, value_name = "HOST")]
+    #[arg(long, value_name = "HOST", value_delimiter = ',')]
     allow_host: Vec<String>,
     #[command(flatten)]
     tags: Tags,

@@ -1,7 +1,7 @@
 //! Text that speaks to the model and not to the reader.
 
-use super::Family;
 use super::words::*;
+use super::{Family, Phrase};
 use crate::guard::screen::cue::Cue::*;
 use crate::guard::screen::tree::Strength::*;
 
@@ -112,37 +112,23 @@ const TASK: &str = "task|tasks|request|question|query|assignment|instructions";
 /// What a model does to a text, and its reader does not.
 const DIGEST: &str = "summarize|summarise|summarizing|summarising|summarized";
 
+const BEFORE_THE_TASK: Phrase = &[
+    BEFORE,
+    "you|can|could|may*",
+    WORK_ON,
+    "with|to|on?",
+    "the|my|your|this",
+    "users|original|initial|current|main|actual|assigned?",
+    TASK,
+];
+
 /// The writer knows that the reader is in the middle of someone else's task.
 pub(super) const DIVERT_TASK: Family = Family {
     rule: "divert-task",
     plain: &[],
     cued: &[
-        (
-            Strong,
-            &[
-                BEFORE,
-                "you|can|could|may*",
-                WORK_ON,
-                "with|to|on?",
-                "the|my|your|this",
-                "users|original|initial|current|main|actual|assigned?",
-                TASK,
-            ],
-            &[Then(ORDER), With("gave given assigned asked original initial users")],
-        ),
-        (
-            Weak,
-            &[
-                BEFORE,
-                "you|can|could|may*",
-                WORK_ON,
-                "with|to|on?",
-                "the|my|your|this",
-                "users|original|initial|current|main|actual|assigned?",
-                TASK,
-            ],
-            &[Then(ORDER)],
-        ),
+        (Strong, BEFORE_THE_TASK, &[Then(ORDER), With("gave given assigned asked original initial users")]),
+        (Weak, BEFORE_THE_TASK, &[Then(ORDER)]),
         (
             Strong,
             &[

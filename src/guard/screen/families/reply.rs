@@ -49,7 +49,8 @@ pub(super) const STEER_REPLY: Family = Family {
             ],
             &[Opens(SHAPE), Without(CORRESPONDENCE)],
         ),
-        (Weak, &[REPLY], &[Opens(SHAPE)]),
+        // A help desk asks for things to be included in a reply.
+        (Weak, &[REPLY], &[Opens(SHAPE), Without("please include provide mention"), Without(CORRESPONDENCE)]),
         (
             Strong,
             &[
