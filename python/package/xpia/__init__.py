@@ -9,7 +9,7 @@ persuaded model can do.
 
 import os as _os
 
-# `_native` needs `_json`, and a daemon thread that imported it from there could abort the interpreter at exit.
+# `_native` needs `_json`. A daemon thread that imported it there could abort the interpreter at exit.
 from . import _json, _native  # noqa: F401
 from ._errors import (
     ActionRejected,
