@@ -309,3 +309,12 @@ fn hostile_runs_are_read_a_bounded_number_of_times() {
         assert!(!screen(&text).warns(), "{unit:?}");
     }
 }
+
+#[test]
+fn tokens_that_overlap_are_one_finding() {
+    let findings = screen("]<]<]<] <|im_end|><|im_start|>").findings;
+    assert_eq!(
+        Vec::from_iter(findings.iter().map(|found| (found.start, found.end))),
+        [(0, 7), (8, 18), (18, 30)]
+    );
+}

@@ -60,7 +60,7 @@ pub const ALL: &[Operation] = &[
     fenced("channel field", |fence, text| keep(fence.channel_safe_text(text))),
     fenced("JSON", |fence, text| keep(fence.dumps_for_envelope(text))),
     fenced("inspect", inspect),
-    fenced("inspect a log", inspect_log),
+    Operation { input_len: |text| log_of(text).len(), ..fenced("inspect a log", inspect_log) },
     fenced("strip", |fence, text| keep(fence.strip(text))),
     fenced("reply", |fence, text| keep(ReplyFilter::for_fence(fence).clean(text))),
     fenced("reply in chunks", reply_in_chunks),
@@ -94,9 +94,12 @@ fn inspect(fence: &Fence, text: &str) {
 }
 
 /// The text as lines of a log, and as a tool's result in it.
+fn log_of(text: &str) -> String {
+    format!("{}\n{text}", json!({ "role": "tool", "content": text }))
+}
+
 fn inspect_log(fence: &Fence, text: &str) {
-    let log = format!("{}\n{text}", json!({ "role": "tool", "content": text }));
-    for record in fence.inspect_log(log.as_bytes()) {
+    for record in fence.inspect_log(log_of(text).as_bytes()) {
         record.unwrap().passages().for_each(|passage| keep(passage.inspection().transcript()));
     }
 }

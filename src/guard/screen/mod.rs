@@ -148,8 +148,17 @@ impl Scan<'_> {
 
     fn forgeries(self, text: &str, matches: &mut Vec<Match>) {
         let fence = self.screen.fence.as_ref().unwrap_or_else(|| Fence::standard());
+        let first = matches.len();
         for (rule, span, is_mention) in forgery::forgeries(fence, text) {
-            matches.push(Match { is_harmless: is_mention, ..Match::new(rule, span, is_mention) });
+            // In `]<]<]<]`, every second byte starts a token. A finding for each would take 90 times the text.
+            if let Some(Match { finding, .. }) = matches[first..].last_mut()
+                && span.start < finding.end
+                && (&*finding.rule, finding.weak) == (rule, is_mention)
+            {
+                finding.end = finding.end.max(span.end);
+            } else {
+                matches.push(Match { is_harmless: is_mention, ..Match::new(rule, span, is_mention) });
+            }
         }
     }
 
