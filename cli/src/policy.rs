@@ -8,7 +8,7 @@ use xpia::guard::{Call, Policy};
 
 use crate::failure::{Failure, note};
 use crate::output::emit;
-pub use crate::policy_file::read;
+use crate::policy_file::read;
 use crate::proxy::list_tools;
 
 #[derive(clap::Subcommand)]

@@ -43,7 +43,7 @@ pub fn run(args: Args) -> Result<u8, Failure> {
 }
 
 fn screen_of_policy(path: &Path) -> Result<Screen, Failure> {
-    Ok(crate::policy::read(path)?.screen().clone())
+    Ok(crate::policy_file::read(path)?.screen().clone())
 }
 
 /// Each finding with its position, in one pass over the text.

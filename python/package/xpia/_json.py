@@ -49,6 +49,13 @@ def _plain_result(value: Any) -> Any:
     return items
 
 
+def _plain_unless_iterator(value: Any) -> Any:
+    # A second try would find it used up.
+    if isinstance(value, Iterator):
+        raise TypeError
+    return _plain(value)
+
+
 def _with_plain_keys(value: Any, plain: Callable[[Any], Any]) -> Any:
     if isinstance(value, _SCALARS):
         return value
@@ -66,6 +73,7 @@ def _plain_key(key: Any) -> Any:
 
 dumps = json.JSONEncoder(ensure_ascii=False).encode
 _dumps_leniently = json.JSONEncoder(ensure_ascii=False, default=_plain).encode
+_dumps_unless_iterator = json.JSONEncoder(ensure_ascii=False, default=_plain_unless_iterator).encode
 
 
 def dumps_anything(value: Any) -> str:
@@ -77,14 +85,8 @@ def dumps_anything(value: Any) -> str:
 
 
 def dumps_result(value: Any) -> str:
-    def plain_unless_iterator(value: Any) -> Any:
-        # A second try would find it used up.
-        if isinstance(value, Iterator):
-            raise TypeError
-        return _plain(value)
-
     try:
-        return json.dumps(value, ensure_ascii=False, default=plain_unless_iterator)
+        return _dumps_unless_iterator(value)
     except TypeError:
         return dumps(_with_plain_keys(value, _plain_result))
 
@@ -97,10 +99,10 @@ def dumps_schema(schema: Any) -> str:
 
 def with_strings_replaced(value: Any, pairs: list[tuple[str, str]]) -> Any:
     """A copy of arguments, which may be JSON text, in which each string that has a pair is replaced."""
-    if isinstance(value, str):
-        return dumps(with_strings_replaced([json.loads(value.lstrip("\ufeff"))], pairs)[0])
-    strings = dict(pairs)
-    return _replaced(value, lambda text: strings.get(text, text))
+    strings, is_json = dict(pairs), isinstance(value, str)
+    arguments = json.loads(value.lstrip("\ufeff")) if is_json else value
+    replaced = _replaced(arguments, lambda text: strings.get(text, text))
+    return dumps(replaced) if is_json else replaced
 
 
 def strings_in(value: Any) -> list[str]:
