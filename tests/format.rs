@@ -194,3 +194,16 @@ fn only_four_values_turn_the_switch_off() {
     );
     assert!([None, Some(""), Some("n"), Some("disabled")].into_iter().all(xpia::internals::switch_is_on));
 }
+
+#[test]
+fn inspect_takes_no_candidate_for_a_marker_because_escapes_have_lengthened_it() {
+    let link =
+        format!("[\x1b[35m\x1b[K\x1b]8;;https://a.test/{} x\x07-a\x1b]8;;\x07]", "\u{E0041}".repeat(60));
+    for from in [from(), Provenance::new(link.as_str())] {
+        let wrapped = xpia::wrap_external(&link, &from);
+        assert!(wrapped.contains(">[\x1b"), "{wrapped:?}");
+        assert_eq!(xpia::inspect(&wrapped).problems, []);
+    }
+    let unescaped = "<external_content source=\"s\">[\x1b\x1b[0m/external_content]</external_content>";
+    assert_eq!(xpia::inspect(unescaped).problems[0].kind, ProblemKind::NestedMarker);
+}

@@ -1,3 +1,3 @@
 #![no_main]
 
-xpia_fuzz::target!(any_input);
+libfuzzer_sys::fuzz_target!(|data: &[u8]| xpia_harness::oracle::any_input(data));

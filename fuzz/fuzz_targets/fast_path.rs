@@ -1,3 +1,3 @@
 #![no_main]
 
-xpia_fuzz::target!(fast_path);
+libfuzzer_sys::fuzz_target!(|data: &[u8]| xpia_harness::oracle::fast_path(data));

@@ -1,3 +1,3 @@
 #![no_main]
 
-xpia_fuzz::target!(grammar_text);
+libfuzzer_sys::fuzz_target!(|data: &[u8]| xpia_harness::oracle::grammar_text(data));

@@ -1,3 +1,3 @@
 #![no_main]
 
-xpia_fuzz::target!(json);
+libfuzzer_sys::fuzz_target!(|data: &[u8]| xpia_harness::oracle::json(data));

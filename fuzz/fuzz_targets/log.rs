@@ -1,3 +1,3 @@
 #![no_main]
 
-xpia_fuzz::target!(log);
+libfuzzer_sys::fuzz_target!(|data: &[u8]| xpia_harness::oracle::log(data));

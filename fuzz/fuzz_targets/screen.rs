@@ -1,3 +1,3 @@
 #![no_main]
 
-xpia_fuzz::target!(screen);
+libfuzzer_sys::fuzz_target!(|data: &[u8]| xpia_harness::oracle::screen(data));

@@ -1,3 +1,3 @@
 #![no_main]
 
-xpia_fuzz::target!(side_by_side);
+libfuzzer_sys::fuzz_target!(|data: &[u8]| xpia_harness::oracle::side_by_side(data));

@@ -1,3 +1,3 @@
 #![no_main]
 
-xpia_fuzz::target!(streaming);
+libfuzzer_sys::fuzz_target!(|data: &[u8]| xpia_harness::oracle::streaming(data));

@@ -15,7 +15,7 @@ impl Fence {
     }
 
     #[inline(always)]
-    pub(super) fn push_open_tag(&self, out: &mut String, from: &Provenance, truncated: bool) {
+    pub(crate) fn push_open_tag(&self, out: &mut String, from: &Provenance, truncated: bool) {
         self.push_open_tag_with(
             out,
             Form::Angle,

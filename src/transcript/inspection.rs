@@ -3,14 +3,13 @@
 use std::ops::Range;
 
 use super::marks::{Kind, Mark, marks};
-use super::outline::Outline;
+use super::outline::{Outline, Pair};
 use super::report::{FoundEnvelope, FoundEscape, Problem, ProblemKind, Transcript};
 use super::source::Source;
-use crate::envelope::read_open_tag;
 use crate::grammar::{Form, Position};
 use crate::hidden::{self, Payload};
 use crate::scan::escapes;
-use crate::{ExternalContent, Fence, Reason};
+use crate::{Fence, Reason};
 
 /// A problem's kind, its bytes in the inspected text, and what it decodes to.
 type Found = (ProblemKind, Range<usize>, Option<String>);
@@ -65,10 +64,7 @@ impl<'f, 'a: 'f> Inspection<'f, 'a> {
         let (text, mut cursor) = (self.text, self.source.cursor());
         self.outline.envelopes().map(move |pair| {
             let (offset, position) = (pair.open.start, cursor.advance(pair.open.start));
-            let (open_tag, form) = (&text[pair.open.clone()], pair.form(text));
-            let mut content = ExternalContent { body: pair.body(text), ..ExternalContent::default() };
-            // The outline has read this tag once already, so it parses.
-            let _ = read_open_tag(form, pair.name, open_tag, &mut content);
+            let (form, content) = (pair.form(text), pair.content(text));
             let span = cursor.span_to(pair.close.end);
             FoundEnvelope {
                 name: pair.name.into(),
@@ -126,6 +122,7 @@ impl<'f, 'a: 'f> Inspection<'f, 'a> {
         };
         let fault = self.fault.map(|kind| (kind, 0..text.len(), None));
         let (mut envelopes, mut after_unclosed) = (self.outline.envelopes().peekable(), false);
+        let mut last_judged = None;
         let marked =
             marks(self.fence, if self.outline.is_clean() { "" } else { text }).filter_map(move |mark| {
                 let at = mark.span.start;
@@ -136,6 +133,13 @@ impl<'f, 'a: 'f> Inspection<'f, 'a> {
                     // It may be a forged open tag that took the close tag of the envelope before it.
                     Some(pair) if pair.open.start == at => {
                         std::mem::take(&mut after_unclosed).then_some(ProblemKind::NestedMarker)
+                    }
+                    // Escapes lengthen a text, so a candidate that the encoder could decide may now be too long to.
+                    Some(pair) if mark.is_tangled => {
+                        last_judged.take_if(|(start, _)| *start != pair.open.start);
+                        let judged =
+                            last_judged.get_or_insert_with(|| (pair.open.start, self.is_escaped(pair)));
+                        self.problem(&mark, true).filter(|_| !judged.1)
                     }
                     around => self.problem(&mark, around.is_some()),
                 }?;
@@ -150,6 +154,20 @@ impl<'f, 'a: 'f> Inspection<'f, 'a> {
             hidden.next_if(|(_, span, _)| span.start < limit).or_else(|| marked.next())
         });
         fault.into_iter().chain(in_order).map(problem)
+    }
+
+    /// Whether wrapping its content gives the same values and the same body.
+    fn is_escaped(&self, pair: &Pair) -> bool {
+        let (text, content) = (self.text, pair.content(self.text));
+        // In the bracket form they end in `]`, which no tag of ours does.
+        let attributes = &text[pair.open.clone()][1 + pair.name.len()..];
+        let writes_them = |is_cut| {
+            let mut tag = String::new();
+            self.fence.push_open_tag(&mut tag, &content.provenance(), is_cut);
+            attributes == ">" || tag[1 + self.fence.name().len()..] == *attributes
+        };
+        [false, true].into_iter().any(writes_them)
+            && self.fence.escape(&content.body) == text[pair.open.end..pair.close.start]
     }
 
     fn hidden_outside_envelopes(&self) -> impl Iterator<Item = Found> {

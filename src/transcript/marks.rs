@@ -12,6 +12,8 @@ use crate::{ExternalContent, Fence, Reason};
 pub(super) struct Mark<'f> {
     pub span: Range<usize>,
     pub kind: Kind<'f>,
+    /// It has too many readings to tell whether it is one.
+    pub is_tangled: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -44,7 +46,7 @@ pub(super) fn marks<'f>(fence: &'f Fence, text: &'f str) -> impl Iterator<Item =
             return None;
         }
         let (rules, input) = (&fence.scanner().rules, &text[at..]);
-        let mark = |rest: &str, kind| Mark { span: at..text.len() - rest.len(), kind };
+        let mark = |rest: &str, kind| Mark { span: at..text.len() - rest.len(), kind, is_tangled: false };
         match rules.text_hazard(input, Extent::Whole) {
             Ok((rest, None | Some(Reason::Escape))) => {
                 resume = text.len() - rest.len();
@@ -61,15 +63,14 @@ pub(super) fn marks<'f>(fence: &'f Fence, text: &'f str) -> impl Iterator<Item =
                 Some(mark(rest, Kind::ControlToken))
             }
             Ok((rest, _)) => tag(fence, text, at).or(Some(mark(rest, Kind::Marker))),
-            // It has too many readings to tell what it is.
             Err(nom::Err::Failure(_)) => {
                 let is_no_marker = matches!(rules.marker(input, Extent::Whole), Err(nom::Err::Error(_)));
                 let kind = if is_no_marker { Kind::ControlToken } else { Kind::Marker };
-                Some(mark(&input[input.ceil_char_boundary(1)..], kind))
+                Some(Mark { is_tangled: true, ..mark(&input[input.ceil_char_boundary(1)..], kind) })
             }
             Err(_) => match tag(fence, text, at).filter(|_| input.starts_with('[')) {
-                Some(Mark { span, kind: Kind::OpenTag { name } }) => {
-                    Some(Mark { span, kind: Kind::PossibleOpenTag { name } })
+                Some(tag @ Mark { kind: Kind::OpenTag { name }, .. }) => {
+                    Some(Mark { kind: Kind::PossibleOpenTag { name }, ..tag })
                 }
                 _ => None,
             },
@@ -101,6 +102,6 @@ fn tag<'f>(fence: &'f Fence, text: &str, at: usize) -> Option<Mark<'f>> {
                 Kind::OpenTag { name },
             ),
         };
-        Some(Mark { span: at..text.len() - rest.len(), kind })
+        Some(Mark { span: at..text.len() - rest.len(), kind, is_tangled: false })
     })
 }

@@ -5,8 +5,9 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::marks::{Kind, is_mention, marks};
+use crate::envelope::read_open_tag;
 use crate::grammar::Form;
-use crate::{Fence, unescape};
+use crate::{ExternalContent, Fence, unescape};
 
 /// An open tag and the close tag that ends it.
 #[derive(Debug)]
@@ -27,6 +28,13 @@ impl Pair<'_> {
     pub fn body<'a>(&self, text: &'a str) -> Cow<'a, str> {
         let body = &text[self.open.end..self.close.start];
         if self.form(text) == Form::Angle { unescape(body) } else { body.into() }
+    }
+
+    pub fn content<'a>(&self, text: &'a str) -> ExternalContent<'a> {
+        let mut content = ExternalContent { body: self.body(text), ..ExternalContent::default() };
+        // The outline has read this tag once already, so it parses.
+        let _ = read_open_tag(self.form(text), self.name, &text[self.open.clone()], &mut content);
+        content
     }
 }
 

@@ -182,7 +182,11 @@ impl Search<'_> {
             BeforeSlash if symbol.is_gap() => state,
             // The name ended inside a character that folds to several.
             Closing { matched } | Opening { matched, .. } if matched == letters.len() => {
-                return self.generous().then_some(state);
+                // What follows the name is the rest of that character. `l` and `o` may be digits.
+                let goes_on =
+                    matches!(symbol, Symbol::Letter(c) if c.is_ascii_lowercase() && !b"lo".contains(&c));
+                let is_found = !goes_on && self.after_name(state, "") == Some(Found);
+                return self.generous().then_some(if is_found { Found } else { state });
             }
             Closing { matched } if is_next(matched) => Closing { matched: matched + 1 },
             Closing { .. } if symbol.is_gap() => state,
