@@ -105,6 +105,7 @@ pub(crate) fn command_or_start(input: &str, extent: Extent) -> Parsed<'_, (Seque
     let lenient_rest = if is_lenient_finished { "" } else { lenient_rest };
     if (!is_finished && !rest.is_empty())
         || lenient_rest.starts_with(|c: char| !c.is_ascii() && is_cleanable(c))
+        || is_interrupted_palette(window)
     {
         return Err(tangled(rest));
     }
@@ -214,6 +215,15 @@ fn palette(text: &str) -> Rest<'_> {
     let Some(digits) = text.strip_prefix("]P") else { return (text, true) };
     let count = digits.bytes().take(7).take_while(u8::is_ascii_hexdigit).count();
     (&digits[count..], count == 7)
+}
+
+/// Whether cleaning could make a longer [`palette`] of it. A terminator ends it for every stripper.
+fn is_interrupted_palette(text: &str) -> bool {
+    let after = |text, c| str::trim_start_matches(text, |c| c != '\u{7}' && is_control(c)).strip_prefix(c);
+    let (rest, is_finished) = palette(text);
+    after(text, ']').and_then(|rest| after(rest, 'P')).is_some()
+        && (!text.starts_with("]P")
+            || (!is_finished && rest.starts_with(is_cleanable) && terminator(rest).is_none()))
 }
 
 /// A string that strippers would end at different places is tangled, and so is one that holds an introducer.

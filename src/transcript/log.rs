@@ -102,6 +102,11 @@ impl<R: BufRead> Log<R> {
             let mut last_byte = lead.len;
             if rest.starts_with(['{', '[']) {
                 let attempt = self.read_json(lead.len)?;
+                // With no string it has nothing to decode, and its `[` may open a marker in the text after it.
+                if attempt.is_whole && !self.pending()[lead.len..][..attempt.len].contains('"') {
+                    lead.len += attempt.len;
+                    continue;
+                }
                 if self.is_record(&attempt, &mut lead) {
                     return Ok(Some(self.take(lead.len, attempt)));
                 }

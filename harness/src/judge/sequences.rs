@@ -86,7 +86,11 @@ impl Sequence {
         let rests = [after_standard.unwrap_or(standard), after_lenient.unwrap_or(lenient), palette];
         self.command = rests.iter().fold(0, |end, rest| end.max(text.len() - rest.len()));
         let ends_string = text.starts_with("\x1B]") && lenient.starts_with("\x1B\\");
+        let is_palette = after.chars().filter(|&c| !is_control(c)).take(2).eq([']', 'P']);
+        let is_cut = after.len() - palette.len() < "]P1234567".len() && palette.starts_with(is_cleanable);
+        let is_terminated = TERMINATORS.iter().any(|terminator| palette.starts_with(terminator));
         self.is_unsettled = after_standard.is_none_or(may_fuse)
+            || (is_palette && (!after.starts_with("]P") || (is_cut && !is_terminated)))
             || (lenient.chars().next().is_none_or(is_cleanable) && !ends_string)
             || self.command > LONGEST_COMMAND;
     }

@@ -66,9 +66,9 @@ fn is_safe_copy(setting: &Setting, source: &str, safe: &str) {
             assert!(new.escaped || !is_marker, "a live opener at {} in {safe:?}", new.at);
             let is_slash = new.value == '/' && string[..at].ends_with('<');
             let could_matter = || reserved.could_matter(&string, at) || reserved.could_matter(source, old.at);
-            // Escaping a later character can turn what precedes it into a marker.
-            let is_earlier_opener =
-                || characters::is_opener(new.value, Bound::Possible) && safe[new.at + 1..].contains("\\u");
+            // Escaping a later character can turn what precedes it into a marker, and a command before that is greedy.
+            let opens = characters::is_opener(new.value, Bound::Possible) || new.value == '\u{9B}';
+            let is_earlier_opener = || opens && safe[new.at + 1..].contains("\\u");
             let is_new = new.escaped && !old.escaped && setting.tokens.is_empty();
             let needless = is_new && !is_slash && !could_matter() && !is_earlier_opener();
             assert!(!needless, "no excuse for the escape at {} in {safe:?}", new.at);
