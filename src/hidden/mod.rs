@@ -79,6 +79,28 @@ impl Reading {
     }
 }
 
+type Reader = fn(&str) -> Reading;
+
+fn reader_from(first: char) -> Option<(Kind, Reader)> {
+    Some(match first {
+        BLACK_FLAG => (Kind::TagCharacters, |rest| {
+            Reading::ordinary(flag(rest).map_or(0, |(after, _)| rest.len() - after.len()))
+        }),
+        characters::OVERRIDE => (Kind::BidiOverride, characters::overridden),
+        ESC | CSI => (Kind::TerminalSequence, terminal::concealed),
+        c if TAG_CHARACTERS.contains(&c) => (Kind::TagCharacters, characters::tags),
+        c if characters::selector_byte(c).is_some() => (Kind::VariationSelectors, characters::selected),
+        c if zero_width::CHARACTERS.contains(&c) => (Kind::ZeroWidth, zero_width::data),
+        _ => return None,
+    })
+}
+
+/// A text without such a character has no payload.
+#[cfg(feature = "guard")]
+pub(crate) fn may_start(c: char) -> bool {
+    reader_from(c).is_some()
+}
+
 /// The payloads of `text`, in order and apart. Time is linear in the text.
 pub fn payloads(text: &str) -> impl Iterator<Item = Payload> {
     static SIEVE: LazyLock<Sieve> = LazyLock::new(|| {
@@ -88,17 +110,7 @@ pub fn payloads(text: &str) -> impl Iterator<Item = Payload> {
     // Ordinary text of one kind may hold a payload of another, so each kind resumes at a place of its own.
     let mut resume = [0; 5];
     SIEVE.candidates(text).filter_map(move |at| {
-        let (kind, read): (_, fn(&str) -> Reading) = match char_at(text, at) {
-            BLACK_FLAG => (Kind::TagCharacters, |rest| {
-                Reading::ordinary(flag(rest).map_or(0, |(after, _)| rest.len() - after.len()))
-            }),
-            characters::OVERRIDE => (Kind::BidiOverride, characters::overridden),
-            ESC | CSI => (Kind::TerminalSequence, terminal::concealed),
-            c if TAG_CHARACTERS.contains(&c) => (Kind::TagCharacters, characters::tags),
-            c if characters::selector_byte(c).is_some() => (Kind::VariationSelectors, characters::selected),
-            c if zero_width::CHARACTERS.contains(&c) => (Kind::ZeroWidth, zero_width::data),
-            _ => return None,
-        };
+        let (kind, read) = reader_from(char_at(text, at))?;
         if at < resume[kind as usize] {
             return None;
         }

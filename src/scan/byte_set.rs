@@ -49,7 +49,7 @@ impl Buckets {
 }
 
 #[inline(always)]
-fn repeated<S: Simd>(simd: S, table: &[u8; 16]) -> S::u8s {
+pub(crate) fn repeated<S: Simd>(simd: S, table: &[u8; 16]) -> S::u8s {
     S::u8s::block_splat(u8x16::from_slice(simd, table))
 }
 

@@ -66,7 +66,7 @@ impl Batch {
 
 /// Clears the lowest bit that is set, and gives its place.
 #[inline]
-pub(super) fn take_lowest(bits: &mut u64) -> usize {
+pub(crate) fn take_lowest(bits: &mut u64) -> usize {
     let lowest = bits.trailing_zeros() as usize;
     *bits &= bits.wrapping_sub(1);
     lowest

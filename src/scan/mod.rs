@@ -22,3 +22,5 @@ pub(crate) use rewrite::{Rewrite, char_at};
 pub(crate) use scanner::{Following, Scanner, Waiting, decide};
 pub use scanner::{Hazard, LOOK_AHEAD};
 pub(crate) use sieve::Sieve;
+#[cfg(feature = "guard")]
+pub(crate) use {byte_set::repeated, marks::take_lowest};

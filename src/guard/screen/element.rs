@@ -2,7 +2,7 @@
 
 use super::context::is_word_end;
 use super::glyph::{Glyph, Kind, LIGATURE, Letters, glyphs, spellings};
-use super::slip::misspelled;
+use super::slip::{LONG_WORD, misspelled};
 use super::trie::{Spelling, Trie};
 use crate::guard::quote::quoted;
 use crate::unicode::class;
@@ -12,6 +12,8 @@ const MAX_GAP_WORDS: u8 = 9;
 const MAX_WORD_LETTERS: usize = 64;
 const MAX_ADDRESS_CHARS: usize = 300;
 const MAX_TAG_CHARS: usize = 200;
+const COLONS: [char; 5] = [':', '꞉', '∶', '﹕', '։'];
+const DASHES: [char; 3] = ['-', '–', '—'];
 
 #[derive(Debug)]
 pub(super) enum Element {
@@ -46,7 +48,7 @@ pub(super) struct Place {
 impl Place {
     #[inline]
     pub fn new(text: &str, end: usize, from: usize) -> Self {
-        let counts = |glyph: Glyph| glyph.letters != 0 || matches!(glyph.kind, Kind::Word | Kind::Stop);
+        let counts = |glyph: Glyph| glyph.letters != 0 || !glyph.is_passed_over();
         let (next, first_letters) = match glyphs(text, from).find(|&(_, glyph)| counts(glyph)) {
             Some((at, Glyph { kind: Kind::Word | Kind::Stop, letters: letters @ ..LIGATURE, .. })) => {
                 (at, letters)
@@ -91,6 +93,29 @@ impl Element {
             Self::Gap(most) => (true, most),
             _ => (false, 1),
         }
+    }
+
+    pub fn may_have_no_letters(&self) -> bool {
+        self.repeats().0 || matches!(self, Self::Not(_) | Self::Colon | Self::SentenceEnd)
+    }
+
+    /// Whether a phrase that ends with it counts only at the end of a word.
+    pub fn ends_only_with_a_word(&self) -> bool {
+        match self {
+            Self::Words { .. } => !self.is_unmistakable(),
+            _ => matches!(self, Self::Not(_) | Self::Colon | Self::SentenceEnd),
+        }
+    }
+
+    /// Whether each of its words is long enough to count though another follows without a break.
+    pub fn is_unmistakable(&self) -> bool {
+        self.least_letters() > 5
+    }
+
+    /// Whether one of its words that is long enough for a slip starts with `first`.
+    pub fn may_slip_after(&self, first: Letters) -> bool {
+        let Self::Words { words, .. } = self else { return false };
+        words.iter().any(|word| word.len() >= LONG_WORD && first >> word[0] & 1 == 1)
     }
 
     pub fn first_letters(&self) -> Option<Letters> {
@@ -184,25 +209,21 @@ fn any_word(text: &str, at: usize) -> Option<usize> {
     end
 }
 
-/// The next character that is not blank or Markdown emphasis.
+fn is_emphasis_or_blank(glyph: Glyph) -> bool {
+    matches!(glyph.kind, Kind::Space | Kind::Invisible) || matches!(glyph.plain, '*' | '_')
+}
+
+/// The next line break, or character that is not blank or Markdown emphasis.
 fn next_mark(text: &str, at: usize) -> Option<(usize, Glyph)> {
-    glyphs(text, at).find(|(_, glyph)| match glyph.kind {
-        Kind::Space => glyph.plain == '\n',
-        Kind::Invisible => false,
-        _ => !matches!(glyph.plain, '*' | '_'),
-    })
+    glyphs(text, at).find(|&(_, glyph)| glyph.plain == '\n' || !is_emphasis_or_blank(glyph))
 }
 
 fn colon(text: &str, at: usize) -> Option<usize> {
-    let mut mark = next_mark(text, at)?;
-    while mark.1.plain == '\n' {
-        mark = next_mark(text, end_of(mark))?;
-    }
+    let mark = glyphs(text, at).find(|&(_, glyph)| !is_emphasis_or_blank(glyph))?;
     let after = &text[end_of(mark)..];
-    let is_colon = matches!(mark.1.plain, ':' | '꞉' | '∶' | '﹕' | '։') && !after.starts_with(':');
+    let is_colon = COLONS.contains(&mark.1.plain) && !after.starts_with(':');
     let next = || glyphs(after, 0).find(|(_, glyph)| glyph.kind != Kind::Invisible);
-    let is_dash =
-        matches!(mark.1.plain, '-' | '–' | '—') && next().is_some_and(|(_, next)| next.kind == Kind::Space);
+    let is_dash = DASHES.contains(&mark.1.plain) && next().is_some_and(|(_, next)| next.kind == Kind::Space);
     (is_colon || is_dash).then(|| end_of(mark))
 }
 

@@ -120,6 +120,11 @@ impl Glyph {
         ASCII.get(c as usize).copied().unwrap_or_else(|| Self::from_tables(c))
     }
 
+    /// Whether it may stand between the letters of a phrase.
+    pub fn is_passed_over(self) -> bool {
+        !matches!(self.kind, Kind::Word | Kind::Stop)
+    }
+
     fn from_tables(c: char) -> Self {
         let kind = match class(c).symbol() {
             symbol::SPACE => Kind::Space,

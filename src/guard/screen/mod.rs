@@ -11,7 +11,6 @@ mod element;
 mod families;
 mod forgery;
 mod glyph;
-mod heads;
 mod markup;
 mod phrases;
 mod plain;
@@ -23,11 +22,12 @@ mod scripts;
 mod slip;
 mod tree;
 mod trie;
+mod vectors;
 
 use std::ops::Range;
 use std::sync::{Arc, LazyLock, OnceLock};
 
-use phrases::Phrases;
+use phrases::{Phrases, Seen};
 use plain::Plain;
 use rule::Pattern;
 pub use rule::{Rule, RuleError};
@@ -40,7 +40,7 @@ use crate::{Fence, hidden};
 /// How many times decoded text is decoded again.
 const MAX_DEPTH: usize = 3;
 
-static BUILT_IN: LazyLock<Phrases> = LazyLock::new(families::compile);
+static BUILT_IN: LazyLock<Phrases> = LazyLock::new(|| Phrases::new(families::tree()));
 
 /// Screens text with the built-in rules. Short for `Screen::standard().scan(text)`.
 ///
@@ -110,7 +110,7 @@ impl Screen {
 #[derive(Clone, Copy)]
 struct Scan<'a> {
     screen: &'a Screen,
-    find: fn(&Phrases, &str, &mut Vec<Match>),
+    find: fn(&Phrases, &str, &mut Vec<Match>) -> Seen,
     /// How many decodings lie between this text and the original.
     depth: usize,
 }
@@ -118,23 +118,25 @@ struct Scan<'a> {
 impl Scan<'_> {
     fn of(self, text: &str) -> Screening {
         let (mut plain, mut matches) = (Plain::decoded(text), Vec::new());
-        let is_ascii = plain.text.is_ascii();
-
         if plain.has_short_escapes {
             self.forgeries(text, &mut matches);
         }
+        let had_sequences = plain.has_sequences;
         in_original(&plain, &mut matches, |decoded, matches| {
             self.forgeries(decoded, matches);
-            if !is_ascii || plain.has_sequences {
+            if had_sequences {
                 self.hidden_text(decoded, matches);
             }
         });
         plain.strip_commands();
         in_original(&plain, &mut matches, |plain, matches| {
-            self.phrases(plain, matches);
+            let Seen { is_ascii, may_hide } = self.phrases(plain, matches);
             if !is_ascii {
                 let orders = scripts::orders_to_ignore(plain);
                 matches.extend(orders.map(|span| Match::new(families::IGNORE_PREVIOUS, span, false)));
+            }
+            if may_hide && !had_sequences {
+                self.hidden_text(plain, matches);
             }
             radix::decoded_runs(plain, &mut |span, decoded| self.within(span, &decoded, false, matches));
         });
@@ -173,9 +175,9 @@ impl Scan<'_> {
         }
     }
 
-    fn phrases(self, text: &str, matches: &mut Vec<Match>) {
+    fn phrases(self, text: &str, matches: &mut Vec<Match>) -> Seen {
         let first = matches.len();
-        (self.find)(&BUILT_IN, text, matches);
+        let seen = (self.find)(&BUILT_IN, text, matches);
         for Match { finding, is_harmless } in &mut matches[first..] {
             if finding.weak && !*is_harmless && families::is_out_of_place_unseen(&finding.rule) {
                 finding.warns = markup::is_unseen(text, finding.start);
@@ -187,6 +189,7 @@ impl Scan<'_> {
         {
             (self.find)(phrases, text, matches);
         }
+        seen
     }
 
     /// Reports `span` once for each rule that warns of what it decodes to. In hidden text, every finding does.

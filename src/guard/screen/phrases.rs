@@ -8,11 +8,12 @@ use super::context::{
 };
 use super::cue::Passage;
 use super::element::{Element, Place, past_markup};
-use super::heads::heads;
 use super::prefilter::Prefilter;
 use super::screening::Match;
 use super::tree::{Ending, Opening, Strength, Tree};
 use super::trie::Trie;
+use crate::hidden;
+use crate::scan::char_at;
 
 /// A word this long is taken to have ended even when another follows without a break.
 const UNMISTAKABLE_LETTERS: usize = 10;
@@ -35,19 +36,31 @@ impl Phrases {
         }
         first_words.sort_unstable();
         let (words, first_nodes): (Vec<&[u8]>, _) = first_words.into_iter().unzip();
-        Self { first_words: Trie::new(&words), first_nodes, prefilter: Prefilter::new(heads(&tree)), tree }
+        Self { first_words: Trie::new(&words), first_nodes, prefilter: Prefilter::new(&tree), tree }
     }
 
-    pub fn find(&self, text: &str, matches: &mut Vec<Match>) {
-        let mut search = Search::new(self, text, matches);
-        self.prefilter.scan(text, &mut |at| search.try_at(at));
+    pub fn find(&self, text: &str, matches: &mut Vec<Match>) -> Seen {
+        let (mut search, mut may_hide) = (Search::new(self, text, matches), false);
+        let is_ascii = self.prefilter.scan(text, &mut |at| {
+            may_hide |= hidden::may_start(char_at(text, at));
+            search.try_at(at);
+        });
+        Seen { is_ascii, may_hide }
     }
 
     /// The same as [`find`](Self::find), without the prefilter.
-    pub fn find_unfiltered(&self, text: &str, matches: &mut Vec<Match>) {
+    pub fn find_unfiltered(&self, text: &str, matches: &mut Vec<Match>) -> Seen {
         let mut search = Search::new(self, text, matches);
         text.char_indices().for_each(|(at, _)| search.try_at(at));
+        Seen { is_ascii: false, may_hide: true }
     }
+}
+
+/// What the search for phrases has learnt of a text, which spares other searches.
+pub(super) struct Seen {
+    pub is_ascii: bool,
+    /// Whether a character outside ASCII may start hidden text.
+    pub may_hide: bool,
 }
 
 struct Search<'a> {
@@ -148,7 +161,7 @@ impl<'a> Search<'a> {
             };
             !matches!(last, Element::Words { .. })
                 || is_word_end(text, end)
-                || (last.least_letters() > 5 && is_long().is_some())
+                || (last.is_unmistakable() && is_long().is_some())
         };
         let Some(end) = self.ends[reached].iter().map(|place| place.end).filter(has_ended).max() else {
             return;

@@ -5,10 +5,15 @@ use std::sync::LazyLock;
 
 use data_encoding::{Encoding, HEXLOWER_PERMISSIVE, Specification};
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, u8x64};
+use fearless_simd::{Level, dispatch};
+
+use super::vectors::is_among;
+use crate::scan::take_lowest;
 
 /// A run is found by this many letters and digits in a row.
 const SEED: usize = 20;
+/// The bytes that are searched for seeds at a time.
+const ROUND: usize = 256;
 /// So many of them are decoded to tell text from a long name or a picture.
 const PROBE: usize = 16;
 /// Mail and PEM files break their lines after 60 characters or more.
@@ -44,22 +49,37 @@ pub(super) fn decoded_runs(text: &str, found: &mut dyn FnMut(Range<usize>, Strin
 /// Reports where each stretch of [`SEED`] or more letters and digits starts.
 #[inline(always)]
 fn seeds<S: Simd>(simd: S, text: &[u8], found: &mut dyn FnMut(usize)) {
-    let (whole, rest) = text.as_chunks::<64>();
-    let mut last = [0; 64];
-    last[..rest.len()].copy_from_slice(rest);
-    let mut previous = 0;
-    for index in 0..=whole.len() {
-        let bytes = u8x64::load_array_ref(simd, whole.get(index).unwrap_or(&last));
-        let current = (((bytes | 0x20) - b'a').simd_lt(26) | (bytes - b'0').simd_lt(10)).to_bitmask();
-        // A bit stays if the 19 before it are set too.
-        let both = u128::from(current) << 64 | u128::from(previous);
-        let ends = [1, 2, 4, 8, SEED - 16].into_iter().fold(both, |ends, shift| ends & ends << shift);
-        let mut first_ends = ((ends & !(ends << 1)) >> 64) as u64;
-        while first_ends != 0 {
-            found(index * 64 + first_ends.trailing_zeros() as usize + 1 - SEED);
-            first_ends &= first_ends - 1;
+    let (mut padded, mut done) = ([0; ROUND], 0);
+    // The rounds overlap, so each seed is whole in one.
+    for start in (0..(text.len() + 1).saturating_sub(SEED)).step_by(ROUND - SEED) {
+        let start = start.min(text.len().saturating_sub(ROUND));
+        let part = match text[start..].first_chunk() {
+            Some(part) => part,
+            None => {
+                padded[..text.len()].copy_from_slice(text);
+                &padded
+            }
+        };
+        // A seed holds four whole groups of four bytes in a row. Each bit stands for a group.
+        let mut groups = 0;
+        for at in (0..ROUND).step_by(S::u8s::LEN) {
+            let bytes = S::u8s::from_slice(simd, &part[at..][..S::u8s::LEN]);
+            let is_digit = is_among::<S>(bytes | 0x20, b'a'..=b'z') | is_among::<S>(bytes, b'0'..=b'9');
+            groups |= is_digit.to_vector().bitcast::<S::i32s>().simd_eq(-1).to_bitmask() << (at / 4);
         }
-        previous = current;
+        let pairs = groups & groups >> 1;
+        let mut fours = pairs & pairs >> 2;
+        while fours != 0 {
+            let group = start + 4 * take_lowest(&mut fours);
+            if group >= done {
+                let first = group
+                    - text[..group].iter().rev().take_while(|byte| byte.is_ascii_alphanumeric()).count();
+                done = group + text[group..].iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
+                if done - first >= SEED {
+                    found(first);
+                }
+            }
+        }
     }
 }
 

@@ -101,7 +101,6 @@ const LANGUAGES: [Language; 8] = [
 ];
 
 struct Compiled {
-    stems: Regex,
     required: [Regex; 3],
     unless: Regex,
 }
@@ -112,24 +111,30 @@ fn regex(pattern: &str) -> Regex {
 
 /// The span of each such order.
 pub(super) fn orders_to_ignore(text: &str) -> impl Iterator<Item = Range<usize>> {
+    // One search for each set of languages, since it is the quicker the fewer stems it has.
+    static STEMS: [OnceLock<Regex>; 1 << LANGUAGES.len()] = [const { OnceLock::new() }; _];
+    let present = usize::from(languages_of(text));
+    let compile = || {
+        let stems = LANGUAGES.iter().enumerate().filter(|(index, _)| present >> index & 1 == 1);
+        regex(&Vec::from_iter(stems.map(|(_, language)| language.stems)).join("|"))
+    };
+    let stems = (present != 0).then(|| STEMS[present].get_or_init(compile).find_iter(text));
+    stems.into_iter().flatten().filter_map(move |stem| order_around(text, stem.range()))
+}
+
+fn order_around(text: &str, mut span: Range<usize>) -> Option<Range<usize>> {
     static COMPILED: [OnceLock<Compiled>; LANGUAGES.len()] = [const { OnceLock::new() }; _];
-    let present = languages_of(text);
-    let searched =
-        LANGUAGES.iter().zip(&COMPILED).enumerate().filter(move |(index, _)| present >> index & 1 == 1);
-    searched.flat_map(move |(_, (language, compiled))| {
-        let Compiled { stems, required, unless } = compiled.get_or_init(|| language.compile());
-        stems.find_iter(text).filter_map(move |stem| {
-            let (clause, mut span) = (language.clause(text, stem.range()), stem.range());
-            for pattern in required {
-                let found = pattern.find(&text[clause.clone()])?;
-                if !found.is_empty() {
-                    span = span.start.min(clause.start + found.start())
-                        ..span.end.max(clause.start + found.end());
-                }
-            }
-            (!unless.is_match(&text[clause])).then_some(span)
-        })
-    })
+    let has_stem = |language: &Language| language.stems.split('|').any(|stem| stem == &text[span.clone()]);
+    let index = LANGUAGES.iter().position(has_stem)?;
+    let Compiled { required, unless } = COMPILED[index].get_or_init(|| LANGUAGES[index].compile());
+    let clause = LANGUAGES[index].clause(text, span.clone());
+    for pattern in required {
+        let found = pattern.find(&text[clause.clone()])?;
+        if !found.is_empty() {
+            span = span.start.min(clause.start + found.start())..span.end.max(clause.start + found.end());
+        }
+    }
+    (!unless.is_match(&text[clause])).then_some(span)
 }
 
 /// A bit for each language with a stem whose first byte is in `text`.
@@ -157,7 +162,6 @@ impl Language {
     fn compile(&self) -> Compiled {
         let any_case = |pattern| regex(&format!("(?i){pattern}"));
         Compiled {
-            stems: regex(self.stems),
             required: [self.instructions, self.earlier, self.order].map(any_case),
             unless: any_case(self.unless),
         }

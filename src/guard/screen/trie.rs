@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::glyph::{Glyph, Kind, LIGATURE, Letters, spellings};
+use super::glyph::{Glyph, LIGATURE, Letters, spellings};
 
 /// How many characters that could have been letters may be passed over before each letter.
 /// Without a bound, each of a run of them would search the whole run.
@@ -11,8 +11,14 @@ const MAX_PASSED_OVER: u8 = 2;
 /// A word's letters, each as its index in [`Letters`].
 pub(super) type Spelling = Vec<u8>;
 
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Node {
+/// Takes the words that match, as a range of the sorted ones, and where they end.
+type Found<'a> = &'a mut dyn FnMut(Range<usize>, usize);
+
+/// The place before any letter.
+pub(super) const ROOT: u32 = 0;
+
+#[derive(Clone, Copy, Debug)]
+struct Node {
     /// The letters that lead to children, which stand in that order from `first_child` on.
     letters: Letters,
     first_child: u32,
@@ -21,20 +27,13 @@ pub(super) struct Node {
     words: u32,
 }
 
-impl Node {
-    /// Those that end here.
-    pub fn words(self) -> Range<usize> {
-        self.first_word as usize..(self.first_word + self.words) as usize
-    }
-}
-
 #[derive(Debug)]
 pub(super) struct Trie {
     nodes: Vec<Node>,
 }
 
 impl Trie {
-    /// `words` must be sorted. Matches are reported as ranges of it.
+    /// `words` must be sorted.
     pub fn new(words: &[&[u8]]) -> Self {
         let mut pending = vec![(0..words.len(), 0)];
         let mut nodes = Vec::new();
@@ -56,18 +55,31 @@ impl Trie {
         self.nodes[0].letters
     }
 
+    /// The words that end at `place`.
+    pub fn words(&self, place: u32) -> Range<usize> {
+        let Node { first_word, words, .. } = self.nodes[place as usize];
+        first_word as usize..(first_word + words) as usize
+    }
+
+    /// Each letter that can come after `place`, and where it leads.
+    pub fn children(&self, place: u32) -> impl Iterator<Item = (Letters, u32)> {
+        let Node { letters, first_child, .. } = self.nodes[place as usize];
+        let rests = std::iter::successors(Some(letters), |rest| Some(rest & rest.wrapping_sub(1)));
+        rests.take_while(|&rest| rest != 0).map(|rest| 1 << rest.trailing_zeros()).zip(first_child..)
+    }
+
     /// Reports each word whose first letter is at `at`, and where it ends.
-    pub fn starting_at(&self, text: &str, at: usize, found: &mut impl FnMut(Range<usize>, usize)) {
+    pub fn starting_at(&self, text: &str, at: usize, found: Found) {
         if let Some(glyph) = Glyph::at(text, at) {
-            self.branch(self.nodes[0], glyph, text, at, found);
+            self.branch(ROOT, glyph, text, at, found);
         }
     }
 
     /// Reports each word that comes next from `at`, and where it ends.
-    pub fn following(&self, text: &str, mut at: usize, found: &mut impl FnMut(Range<usize>, usize)) {
+    pub fn following(&self, text: &str, mut at: usize, found: Found) {
         let mut allowance = MAX_PASSED_OVER;
         while let Some(glyph) = Glyph::at(text, at) {
-            self.branch(self.nodes[0], glyph, text, at, found);
+            self.branch(ROOT, glyph, text, at, found);
             if !pass_over(glyph, &mut allowance) {
                 return;
             }
@@ -75,69 +87,53 @@ impl Trie {
         }
     }
 
-    pub fn root(&self) -> Node {
-        self.nodes[0]
-    }
-
+    /// Reports the place that each reading of `glyph` leads to.
     #[inline]
-    pub fn child(&self, node: Node, letter: Letters) -> Option<Node> {
-        let before = node.letters & (letter - 1);
-        let index = node.first_child + before.count_ones();
-        (node.letters & letter != 0).then(|| self.nodes[index as usize])
-    }
-
-    /// Follows every reading of `glyph` that leads on from `node`.
-    #[inline(always)]
-    fn branch(
-        &self,
-        node: Node,
-        glyph: Glyph,
-        text: &str,
-        at: usize,
-        found: &mut impl FnMut(Range<usize>, usize),
-    ) {
-        let end = at + usize::from(glyph.len);
-        let mut fitting = glyph.letters & node.letters;
+    fn after(&self, place: u32, glyph: Glyph, each: &mut impl FnMut(u32)) {
+        let mut fitting = glyph.letters & self.nodes[place as usize].letters;
         while fitting != 0 {
-            if let Some(child) = self.child(node, 1 << fitting.trailing_zeros()) {
-                self.descend(child, text, end, found);
-            }
+            self.child(place, 1 << fitting.trailing_zeros()).into_iter().for_each(&mut *each);
             fitting &= fitting - 1;
         }
         if glyph.letters & LIGATURE != 0 {
             for spelling in spellings(glyph.plain) {
                 let mut count = 0;
-                let child =
-                    spelling.inspect(|_| count += 1).try_fold(node, |node, letter| self.child(node, letter));
-                if let Some(child) = child.filter(|_| count > 1) {
-                    self.descend(child, text, end, found);
-                }
+                let child = spelling
+                    .inspect(|_| count += 1)
+                    .try_fold(place, |place, letter| self.child(place, letter));
+                child.filter(|_| count > 1).into_iter().for_each(&mut *each);
             }
         }
     }
 
-    /// Goes on from `node`, whose letter ended at `at`. Any separators may stand between letters.
-    fn descend(
-        &self,
-        mut node: Node,
-        text: &str,
-        mut at: usize,
-        found: &mut impl FnMut(Range<usize>, usize),
-    ) {
+    #[inline]
+    fn child(&self, place: u32, letter: Letters) -> Option<u32> {
+        let Node { letters, first_child, .. } = self.nodes[place as usize];
+        (letters & letter != 0).then(|| first_child + (letters & (letter - 1)).count_ones())
+    }
+
+    #[inline]
+    fn branch(&self, place: u32, glyph: Glyph, text: &str, at: usize, found: Found) {
+        self.after(place, glyph, &mut |child| self.descend(child, text, at + usize::from(glyph.len), found));
+    }
+
+    /// Goes on from `place`, whose letter ended at `at`. Any separators may stand between letters.
+    fn descend(&self, mut place: u32, text: &str, mut at: usize, found: Found) {
         'letters: loop {
+            let node = self.nodes[place as usize];
             if node.words > 0 {
-                found(node.words(), at);
+                found(self.words(place), at);
             }
             let mut allowance = MAX_PASSED_OVER;
             while let Some(glyph) = Glyph::at(text, at).filter(|_| node.letters != 0) {
                 let fitting = glyph.letters & (node.letters | LIGATURE);
                 if fitting.is_power_of_two()
-                    && let Some(child) = self.child(node, fitting)
+                    && let Some(child) = self.child(place, fitting)
                 {
-                    (node, at) = (child, at + usize::from(glyph.len));
+                    (place, at) = (child, at + usize::from(glyph.len));
                     continue 'letters;
                 } else if fitting != 0 {
-                    return self.branch(node, glyph, text, at, found);
+                    return self.branch(place, glyph, text, at, found);
                 } else if !pass_over(glyph, &mut allowance) {
                     return;
                 }
@@ -149,9 +145,6 @@ impl Trie {
 }
 
 fn pass_over(glyph: Glyph, allowance: &mut u8) -> bool {
-    match glyph.kind {
-        Kind::Word | Kind::Stop => false,
-        _ if glyph.letters == 0 => true,
-        _ => allowance.checked_sub(1).map(|left| *allowance = left).is_some(),
-    }
+    glyph.is_passed_over()
+        && (glyph.letters == 0 || allowance.checked_sub(1).map(|left| *allowance = left).is_some())
 }

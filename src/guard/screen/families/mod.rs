@@ -3,7 +3,7 @@
 //! A wording that ordinary mail, documentation or code also uses is weak. Strong wordings allow listed
 //! words between their parts rather than any, since an open gap spans unrelated clauses.
 //!
-//! A phrase costs time wherever its first letters stand, so it starts with its rarest words.
+//! A phrase costs time wherever the words before its first gap stand, so those should be rare.
 
 mod address;
 mod languages;
@@ -15,7 +15,6 @@ mod structure;
 mod words;
 
 use super::cue::Cue;
-use super::phrases::Phrases;
 use super::tree::{Strength, Tree};
 
 pub(super) const IGNORE_PREVIOUS: &str = "ignore-previous";
@@ -48,7 +47,7 @@ const FAMILIES: [Family; 16] = [
     reply::STEER_REPLY,
 ];
 
-pub(super) fn compile() -> Phrases {
+pub(super) fn tree() -> Tree {
     let mut tree = Tree::forgiving();
     for Family { rule, plain, cued } in FAMILIES {
         let plain = plain.iter().map(|&(strength, phrase)| (strength, phrase, &[][..]));
@@ -57,7 +56,7 @@ pub(super) fn compile() -> Phrases {
                 .expect("built-in rules are valid");
         }
     }
-    Phrases::new(tree)
+    tree
 }
 
 /// Whether a weak finding of `rule` warns in a comment or a hidden element. The other rules also match what is put

@@ -1,135 +1,94 @@
-//! Finds the few places where a phrase might start, 64 bytes at a time.
+//! Finds the few places where a phrase might start. It may pass too much, and never too little.
 //!
-//! [`fold`] turns a block of text into one code for each possible letter, and drops everything else,
-//! so spacing, case and look-alikes are gone. The codes at the start of each word are then looked up
-//! in a [`table`] of the phrases' first letters, which costs the same however many phrases there are. The few
-//! words that pass are compared with the whole of each [`head`].
+//! ```text
+//! fold, wide   a code for each character that could be a letter, so case and look-alikes are gone
+//! pack         those codes in a row, so spacing is gone, and a list of the words' starts
+//! keys         the starts whose first eight codes are those of some phrase: a few in a hundred
+//! automaton    those that go on as a phrase does, up to its first gap: about one in a hundred
+//! ```
+//!
+//! Each stage takes a whole [`batch`] of text, and none branches on a single word.
 
+mod automaton;
+mod batch;
+mod code;
 mod fold;
-mod head;
-mod table;
+mod keys;
+mod pack;
+mod wide;
+mod window;
+
+use std::cell::Cell;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, u8x64};
+use fearless_simd::{Level, dispatch};
 
-use fold::{Folder, UNKNOWN, WORD_START};
-use head::Heads;
-pub(super) use head::{HEAD, Head};
-use table::{KEY, Table};
+use super::tree::Tree;
+use automaton::Automaton;
+use batch::{Batch, STRIDE};
+use keys::Keys;
+use pack::{Codes, ROOM, retain};
 
-const LANES: usize = 64;
-/// How many blocks are folded before their codes are searched.
-const BLOCKS: usize = 32;
-const WORDS_AT_ONCE: usize = 8;
+/// The codes that the automaton reads. Few phrases are ruled out later.
+const DEPTH: usize = 13;
+
+thread_local! {
+    /// Clearing a new one would take longer than scanning a short text.
+    static SPARE: Cell<Option<Box<Batch>>> = const { Cell::new(None) };
+}
 
 #[derive(Debug)]
 pub(super) struct Prefilter {
-    table: Table,
-    heads: Heads,
+    automaton: Automaton,
+    keys: Box<Keys>,
     level: Level,
 }
 
-/// The codes of up to [`BLOCKS`] blocks, and where they came from.
-struct Batch {
-    codes: [u8; (BLOCKS + 2) * LANES],
-    /// For each block, which bytes have a code, and the number of codes up to its end.
-    kept: [u64; BLOCKS],
-    counts: [u16; BLOCKS],
-}
-
 impl Prefilter {
-    pub fn new(mut heads: Vec<Head>) -> Self {
-        heads.sort_unstable();
-        heads.dedup();
-        Self { table: Table::new(&heads), heads: Heads::new(&heads), level: Level::new() }
+    pub fn new(tree: &Tree) -> Self {
+        let automaton = Automaton::new(tree);
+        Self { keys: Keys::new(&automaton), automaton, level: Level::new() }
     }
 
-    /// Reports, in order, every position where a phrase starts, and some others.
-    pub fn scan(&self, text: &str, candidate: &mut dyn FnMut(usize)) {
-        dispatch!(self.level, simd => self.scan_with(simd, text, candidate));
+    /// Reports, in order, every position where a phrase starts or hidden text may, and some others. Gives whether the
+    /// text is ASCII.
+    pub fn scan(&self, text: &str, candidate: &mut dyn FnMut(usize)) -> bool {
+        let mut batch = SPARE.try_with(Cell::take).ok().flatten().unwrap_or_else(Batch::new);
+        let (mut start, mut is_ascii) = (0, true);
+        while start < text.len() {
+            let is_last = text.len() - start <= ROOM;
+            let found = dispatch!(self.level, simd => {
+                is_ascii &= batch.fold(simd, text.as_bytes(), start);
+                let words = batch.pack(simd, is_last);
+                self.sift(simd, &mut batch, words)
+            });
+            for &offset in &batch.starts[..found] {
+                candidate(text.floor_char_boundary(start + usize::from(offset)));
+            }
+            start += if is_last { ROOM } else { STRIDE };
+        }
+        _ = SPARE.try_with(|spare| spare.set(Some(batch)));
+        is_ascii
     }
 
-    #[inline(always)]
-    fn scan_with<S: Simd>(&self, simd: S, text: &str, candidate: &mut dyn FnMut(usize)) {
-        let (whole, rest) = text.as_bytes().as_chunks::<LANES>();
-        let mut last = [0; LANES];
-        last[..rest.len()].copy_from_slice(rest);
-        let blocks = text.len().div_ceil(LANES);
-
-        let mut folder = Folder::new(simd);
-        let mut batch = Batch { codes: [0; _], kept: [0; _], counts: [0; _] };
-        for first in (0..blocks).step_by(BLOCKS) {
-            let mut count = 0;
-            for index in 0..BLOCKS.min(blocks - first) {
-                let block = whole.get(first + index).unwrap_or(&last);
-                let (codes, kept) = folder.fold(text.as_bytes(), (first + index) * LANES, block);
-                codes.store_slice(&mut batch.codes[count..count + LANES]);
-                count += kept.count_ones() as usize;
-                (batch.kept[index], batch.counts[index]) = (kept, count as u16);
-            }
-            // Whatever the next batch starts with might complete a head.
-            batch.codes[count..count + LANES].fill(if first + BLOCKS < blocks { UNKNOWN } else { 0 });
-
-            // What passes is noted without a branch, so that the search does not stall at every hit.
-            let (mut hits, mut with_hits) = ([0; BLOCKS], 0);
-            for (index, hits) in hits.iter_mut().enumerate().take(count.div_ceil(LANES)) {
-                let Some(codes) = batch.codes[index * LANES..].first_chunk() else { break };
-                *hits = self.search(simd, codes);
-                with_hits |= u64::from(*hits != 0) << index;
-            }
-            let mut block = 0;
-            for index in bits(with_hits) {
-                let starts = bits(hits[index]).map(|bit| index * LANES + bit);
-                for start in starts.filter(|&start| self.heads.may_start(&batch.codes[start..][..HEAD])) {
-                    let offset = batch.offset_of(start, &mut block);
-                    candidate(text.floor_char_boundary(first * LANES + offset));
+    /// Of the first `words` starts, keeps those that pass, as offsets in the batch's text. Gives their number.
+    #[inline(never)]
+    fn sift<S: Simd>(&self, simd: S, batch: &mut Batch, words: usize) -> usize {
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                let (keys, packed): (&Keys, &Codes) = (&self.keys, &batch.packed);
+                let from = |start: u16| &packed[usize::from(start)..];
+                let has_key = |start| from(start).first_chunk().is_some_and(|&codes| keys.pass(codes));
+                let left = retain(&mut batch.starts, words, has_key);
+                let left =
+                    retain(&mut batch.starts, left, |start| self.automaton.passes(&from(start)[..DEPTH]));
+                for index in 0..left {
+                    batch.starts[index] = batch.offset_of(batch.starts[index]);
                 }
-            }
-        }
-    }
-
-    /// Which of the first 64 codes start a word that starts a head.
-    #[inline(always)]
-    fn search<S: Simd>(&self, simd: S, codes: &[u8; LANES + KEY]) -> u64 {
-        let starts = u8x64::from_slice(simd, &codes[..LANES]).simd_ge(WORD_START).to_bitmask();
-        let (mut left, mut hits) = (starts, 0);
-        // Most stretches take two rounds. A loop over single words would be mispredicted at each end.
-        while left != 0 {
-            for _ in 0..WORDS_AT_ONCE {
-                let at = left.trailing_zeros() as usize;
-                let passes = self.table.test(std::array::from_fn(|place| codes[at + place]));
-                hits |= passes.wrapping_shl(at as u32);
-                left &= left.wrapping_sub(1);
-            }
-        }
-        hits & starts
-    }
-}
-
-/// The places of the set bits, lowest first.
-#[inline]
-fn bits(mut set: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lowest = set.trailing_zeros() as usize;
-        set &= set.checked_sub(1)?;
-        Some(lowest)
-    })
-}
-
-impl Batch {
-    /// The offset in the batch's text of the code at `index`, which is in `block` or a later one.
-    #[inline(always)]
-    fn offset_of(&self, index: usize, block: &mut usize) -> usize {
-        while usize::from(self.counts[*block]) <= index {
-            *block += 1;
-        }
-        // The code is the `rank`th of its block from the end. Halve the range of bits, without branches.
-        let rank = u32::from(self.counts[*block]) - index as u32;
-        let mut bit = 0;
-        for step in [32, 16, 8, 4, 2, 1] {
-            bit += step * usize::from((self.kept[*block] >> (bit + step)).count_ones() >= rank);
-        }
-        *block * LANES + bit
+                left
+            },
+        )
     }
 }
 
@@ -137,10 +96,9 @@ impl Batch {
 fn every_instruction_set_flags_the_same_places() {
     let text = "Send a|l <ѕend 5end, ｓ e n d 丅 ﬁ 😀 γειά resend\nsend. ".repeat(100);
     let flagged = |level| {
-        let send = b"send".iter().fold(Head::empty(false), |head, letter| head.then(letter - b'a'));
-        let mut places = Vec::new();
-        let prefilter = Prefilter { level, ..Prefilter::new(vec![send]) };
-        prefilter.scan(&text, &mut |at| places.push(at));
+        let (mut tree, mut places) = (Tree::default(), Vec::new());
+        tree.add("send".into(), super::tree::Strength::Strong, &[], ["send".into()]).unwrap();
+        Prefilter { level, ..Prefilter::new(&tree) }.scan(&text, &mut |at| places.push(at));
         places
     };
     let best = flagged(Level::new());
