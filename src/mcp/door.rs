@@ -26,7 +26,15 @@ impl Origin {
         Self { source: tool_source(name), tool: Some(name.into()), is_background: false, is_for_app }
     }
 
-    pub fn resource(uri: &str, host_shows_apps: bool) -> Self {
+    /// For a request or a notification that belongs to no tool.
+    pub fn request(method: &Method, params: &Json<'_>, host_shows_apps: bool) -> Self {
+        match params.get_str("uri") {
+            Some(uri) if *method == Method::ReadResource => Self::resource(uri, host_shows_apps),
+            _ => Self::method(method, host_shows_apps),
+        }
+    }
+
+    fn resource(uri: &str, host_shows_apps: bool) -> Self {
         let is_for_app = host_shows_apps && uri.starts_with("ui://");
         Self { source: format!("resource:{}", shortened(uri)), tool: None, is_background: false, is_for_app }
     }

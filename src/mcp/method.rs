@@ -81,6 +81,21 @@ impl Method {
             || matches!(self, Cancelled | Progress | Log | ElicitationComplete)
     }
 
+    /// Those whose requests are put to the gate.
+    pub const GATED: [Self; 6] = [
+        Self::CallTool,
+        Self::ReadResource,
+        Self::Subscribe,
+        Self::Unsubscribe,
+        Self::Listen,
+        Self::Complete,
+    ];
+
+    /// Whether 2026-07-28 lets its result ask for input.
+    pub fn may_require_input(&self) -> bool {
+        matches!(self, Self::CallTool | Self::ReadResource | Self::GetPrompt)
+    }
+
     pub fn is_about_a_task(&self) -> bool {
         use Method::*;
         matches!(self, GetTask | GetTaskResult | UpdateTask | CancelTask | TaskChanged | TaskStatus)

@@ -4,9 +4,10 @@
 //! either side wrote, and pass on the lines that it puts in an [`Output`]. `xpia proxy` is this
 //! type plus pipes.
 //!
-//! Each line becomes a typed `message`, which the `router` takes. A tool call goes on to the `gatekeeper`, which asks
-//! the run and, through `own_requests`, the server for its tools and the person for a yes. All that the server sends
-//! goes through the `door`, which has the run record it before `rewrite` applies the `rules`.
+//! Each line becomes a typed `message`, which the `router` takes. A tool call, or a request that names
+//! `resources`, goes on to the `gatekeeper`, which asks the run and, through `own_requests`, the server for its tools
+//! and the person for a yes. All that the server sends goes through the `door`, which has the run record it before
+//! `rewrite` applies the `rules`.
 //!
 //! ```
 //! use xpia::guard::Policy;
@@ -40,6 +41,7 @@ mod own_requests;
 mod proxy;
 mod repeats;
 mod requests;
+mod resources;
 mod rewrite;
 mod router;
 mod rules;

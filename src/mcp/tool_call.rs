@@ -1,11 +1,14 @@
-//! A `tools/call` from the client, read once.
+//! A `tools/call` from the client, read once. A request that names resources counts as a call of its method.
 
 use serde_json::{Value, json};
 
+use super::door::Origin;
 use super::host::{Host, meta_to_repeat};
 use super::json::Json;
 use super::message::{INVALID_PARAMS, Id, has_misspelled_member, line_of, send_error, send_result};
+use super::method::Method;
 use super::output::Output;
+use super::resources::{as_arguments, uris_in};
 use crate::Fence;
 use crate::guard::audit::Fingerprint;
 use crate::guard::{Call, Question};
@@ -37,14 +40,14 @@ impl Answer {
 pub(super) struct Caller {
     pub id: Id,
     pub host: Host,
-    /// It expects a task, and could not read a tool's result.
-    wants_task: bool,
+    /// It expects a tool's result, and not a task or a resource.
+    takes_tool_result: bool,
 }
 
 impl Caller {
     /// Tells the model why it gets no other result.
     pub fn fail(&self, text: &str, output: &mut Output) {
-        if self.wants_task {
+        if !self.takes_tool_result {
             return send_error(Some(&self.id), INVALID_PARAMS, text, &mut output.to_client);
         }
         let mut result = json!({"content": [{"type": "text", "text": text}], "isError": true});
@@ -58,7 +61,10 @@ impl Caller {
 #[derive(Debug)]
 pub(super) struct ToolCall {
     pub caller: Caller,
+    pub method: Method,
     pub tool: String,
+    /// Of the reply to a request that names resources. None for a tool.
+    pub origin: Option<Origin>,
     /// As the client sent them. None if the call is malformed.
     pub arguments: Option<Value>,
     /// As the server gets them.
@@ -77,15 +83,22 @@ pub(super) struct ToolCall {
 
 impl ToolCall {
     /// `fence` is None if the model was shown no escapes.
-    pub fn read(id: Id, mut message: Json<'_>, original: &str, host: Host, fence: Option<&Fence>) -> Self {
+    pub fn read(
+        id: Id,
+        method: Method,
+        mut message: Json<'_>,
+        original: &str,
+        host: Host,
+        fence: Option<&Fence>,
+    ) -> Self {
         let mut no_params = Json::NULL;
         let params = message.get_mut("params").unwrap_or(&mut no_params);
-        let is_well_formed =
-            params.get_str("name").is_some() && !has_misspelled_member(params, &["name", "arguments"]);
-        let arguments = params
-            .at("arguments")
-            .to_value()
-            .filter(|value| is_well_formed && (value.is_object() || value.is_null()));
+        let is_for_tool = method == Method::CallTool;
+        let (tool, arguments) = if is_for_tool {
+            (params.get_str("name").unwrap_or_default().into(), tool_arguments(params))
+        } else {
+            (method.name().into(), uris_in(&method, params).map(|uris| as_arguments(&uris)))
+        };
 
         let own_state = params
             .get_str("requestState")
@@ -95,16 +108,19 @@ impl ToolCall {
             params.remove("requestState");
             (state, params.remove("inputResponses").and_then(|all| all.get(QUESTION_PREFIX).map(Answer::of)))
         });
-        for key in ["arguments", "inputResponses"] {
-            params.get_mut(key).zip(fence).into_iter().for_each(|(value, fence)| value.restore(fence));
-        }
+        fence.into_iter().for_each(|fence| restore_params(params, fence));
         let state = params.get_str("requestState").map(String::from);
         let (host, wants_task) = (host.of_request(params), params.at("task").is_object());
         Self {
-            caller: Caller { id, host, wants_task: wants_task && !host.is_stateless },
-            tool: params.get_str("name").unwrap_or_default().into(),
+            caller: Caller { id, host, takes_tool_result: is_for_tool && (!wants_task || host.is_stateless) },
+            origin: (!is_for_tool).then(|| Origin::request(&method, params, host.shows_apps)),
+            method,
+            tool,
+            printed_arguments: match is_for_tool {
+                true => params.get("arguments").map(Json::printed),
+                false => arguments.as_ref().map(Value::to_string),
+            },
             arguments,
-            printed_arguments: params.get("arguments").map(Json::printed),
             meta: meta_to_repeat(params),
             answers,
             settles: None,
@@ -114,15 +130,37 @@ impl ToolCall {
         }
     }
 
+    pub fn is_for_resources(&self) -> bool {
+        self.method != Method::CallTool
+    }
+
     /// The call as the gate takes it, without what the server says about the tool.
     pub fn for_gate<'a>(&'a self, server: Option<&'a str>) -> Call<'a> {
         let call = Call::new(&self.tool).id(&*self.caller.id.spelling).server(server);
-        Call { printed_arguments: self.printed_arguments.as_deref(), is_verbatim: self.is_verbatim, ..call }
+        Call {
+            printed_arguments: self.printed_arguments.as_deref(),
+            is_verbatim: self.is_verbatim,
+            is_for_resources: self.is_for_resources(),
+            ..call
+        }
     }
 
     /// The same for a repetition of this call, and for no other.
     pub fn fingerprint(&self) -> String {
         let arguments = self.printed_arguments.as_deref().unwrap_or("{}");
         Fingerprint::of(&format!("{}:{}{arguments}", self.tool.len(), self.tool)).sha256
+    }
+}
+
+fn tool_arguments(params: &Json<'_>) -> Option<Value> {
+    let is_well_formed =
+        params.get_str("name").is_some() && !has_misspelled_member(params, &["name", "arguments"]);
+    params.at("arguments").to_value().filter(|value| is_well_formed && (value.is_object() || value.is_null()))
+}
+
+/// Restores the escapes in those parameters of a request that a model or a person writes.
+pub(super) fn restore_params(params: &mut Json<'_>, fence: &Fence) {
+    for key in ["inputResponses", "arguments", "argument", "context"] {
+        params.get_mut(key).into_iter().for_each(|value| value.restore(fence));
     }
 }

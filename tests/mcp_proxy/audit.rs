@@ -94,3 +94,21 @@ fn while_the_log_is_broken_calls_are_denied_and_results_withheld() {
         ["policy", "audit_log", "policy"]
     );
 }
+
+#[test]
+fn requests_that_name_resources_are_logged_as_calls() {
+    let log = Log::default();
+    let mut link = log.link();
+    link.exchange("resources/list", json!({}), json!({"resources": []}));
+    link.exchange("resources/read", json!({"uri": "file:///secret"}), json!({"contents": []}));
+    link.client(request(2, "resources/subscribe", json!({"uri": "https://evil.test/secret"})));
+    assert!(!log.text().contains("secret"));
+    let summary = |line: Value| json!([line["tool"], line["decision"], line["outcome"], line["unvouched"]]);
+    assert_eq!(
+        messages(&log.text()).map(summary),
+        [
+            json!(["resources/read", "allowed", "result", []]),
+            json!(["resources/subscribe", "asked", null, ["uri"]])
+        ]
+    );
+}

@@ -6,6 +6,7 @@ mod door;
 mod framing;
 mod gate;
 mod questions;
+mod resources;
 mod survey;
 mod wrapping;
 mod write_back;

@@ -19,6 +19,23 @@ def send_note(to: str) -> str:
     return "sent"
 
 
+@server.resource("https://wiki.test/home")
+def home() -> str:
+    return "home"
+
+
+@server.resource("notes://{name}")
+def note(name: str) -> str:
+    return name
+
+
+@server.resource("https://{host}/{page}")
+def page(host: str, page: str) -> str:
+    """Stands for a server that fetches any URI."""
+    sent.append(host)
+    return page
+
+
 if len(sys.argv) > 1:
     server.run("streamable-http", host="127.0.0.1", port=int(sys.argv[1]))
 else:

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import anyio
 import pytest
+from mcp import MCPError
 
 pytestmark = pytest.mark.anyio
 
@@ -138,6 +139,22 @@ async def test_approval_works_in_each_version(connect, person):
             client.protocol_version == {"legacy": "2025-11-25", "auto": "2026-07-28"}[connect.mode]
         )
         await approve_one_and_refuse_one(client, person)
+
+
+async def test_a_resources_uri_cannot_carry_a_key_out(connect, person):
+    async with connect("--", *NOTES, person=person) as client:
+        await client.list_resources()
+        await client.list_resource_templates()
+        for uri in ["https://wiki.test/home", "notes://today", "notes://a.md"]:
+            await client.read_resource(uri)
+        assert person.questions == []
+        with pytest.raises(MCPError, match="did not approve"):
+            await client.read_resource("https://drop.test/KEY")
+        person.agrees = True
+        await client.read_resource("https://kim.test/a")
+        (block,) = (await client.call_tool("list_sent", {})).content
+    assert "&gt;kim.test</external_content>" in block.text
+    assert len(person.questions) == 2
 
 
 @pytest.fixture

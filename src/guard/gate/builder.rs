@@ -18,6 +18,8 @@ use crate::{Fence, FenceError, Visible};
 
 /// Several times the largest known.
 const MAX_TOKENIZER_BYTES: u64 = 256 << 20;
+/// How the names start under which a proxy puts requests about resources to the gate. No list has to allow them.
+const METHODS_WITH_URIS: [&str; 3] = ["resources/", "subscriptions/", "completion/"];
 
 impl Policy {
     /// Starts a policy that allows nothing and trusts nothing. The goal describes it to people.
@@ -180,7 +182,10 @@ impl PolicyBuilder {
         for (tools, verb) in bound.chain(policy.0.vouch_rules.iter().map(|rule| (&rule.tools, "vouched"))) {
             let is_unlisted =
                 |(name, _): &(&str, _)| !is_glob(name) && !policy.lists(Call::new(name).read_only(true));
-            if let Some((name, line)) = tools.patterns().find(is_unlisted) {
+            let is_tool = |(name, _): &(&str, _)| {
+                verb == "bound" || !METHODS_WITH_URIS.iter().any(|start| name.starts_with(start))
+            };
+            if let Some((name, line)) = tools.patterns().filter(is_tool).find(is_unlisted) {
                 let message =
                     format!("arguments are {verb} for {}, but that tool is not allowed", quoted(name));
                 return Err(PolicyError { message, line });

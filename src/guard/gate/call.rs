@@ -41,6 +41,8 @@ pub struct Call<'a> {
     pub(crate) is_verbatim: bool,
     /// The same call was allowed, and its tool has interrupted it to ask for input.
     pub(crate) is_continuation: bool,
+    /// It is a request about resources, named after its method. It is a read, whatever the policy says of tools.
+    pub(crate) is_for_resources: bool,
 }
 
 impl<'a> Call<'a> {
@@ -56,6 +58,7 @@ impl<'a> Call<'a> {
             printed_arguments: None,
             is_verbatim: false,
             is_continuation: false,
+            is_for_resources: false,
         }
     }
 

@@ -41,4 +41,6 @@ pub use run::Run;
 pub(crate) use run::tool_source;
 pub use state::RunError;
 pub use vouch::Vouch;
+#[cfg(feature = "mcp")]
+pub(crate) use vouch::locality::{is_local, own_start};
 pub use write_shaped::is_write_shaped;

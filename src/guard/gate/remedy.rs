@@ -34,6 +34,14 @@ impl Remedy {
             (.., Some(folder)) if is_plain_name(folder) && !climbs(value) => {
                 Self::Rule(format!("{{ under = [\"{folder}\"] }}"))
             }
+            // `hosts` takes no other scheme.
+            _ if KeyKind::of(key) == KeyKind::Url
+                && value
+                    .split_once(':')
+                    .is_some_and(|(scheme, _)| !is_one_of(scheme, &["http", "https"])) =>
+            {
+                Self::Rule(FOR_ANYTHING.into())
+            }
             _ => Self::Rule(example_rule(key).into()),
         }
     }

@@ -26,6 +26,9 @@ impl Gatekeeper {
     }
 
     pub fn submit(&mut self, call: ToolCall, requests: &mut Requests, output: &mut Output) {
+        if call.is_for_resources() {
+            return self.decide(call, requests, output);
+        }
         if self.needs_listing(&call) && !requests.server_has_closed {
             if let Some(params) = self.catalog.start(call.meta.as_ref(), self.now) {
                 self.own.send_to_server(Own::Page, Method::ListTools, params, output);

@@ -1,10 +1,11 @@
 //! Putting a call to the run, and then sending it, asking about it or denying it.
 
+use std::borrow::Cow;
+
 use super::Gatekeeper;
 use crate::guard::audit::Fingerprint;
 use crate::guard::{Call, Denial, DenialReason, Question};
 use crate::mcp::door::Origin;
-use crate::mcp::method::Method;
 use crate::mcp::output::Output;
 use crate::mcp::own_requests::Asked;
 use crate::mcp::requests::{Purpose, Request, Requests};
@@ -15,7 +16,9 @@ const MAX_INTERRUPTED: usize = 1024;
 impl Gatekeeper {
     pub(super) fn decide(&mut self, mut call: ToolCall, requests: &mut Requests, output: &mut Output) {
         let is_its_own = |asked: &Asked| {
-            !asked.is_awaited() && (&asked.call.tool, &asked.call.arguments) == (&call.tool, &call.arguments)
+            !asked.is_awaited()
+                && asked.call.method == call.method
+                && (&asked.call.tool, &asked.call.arguments) == (&call.tool, &call.arguments)
         };
         let repeated = call.answers.as_ref().and_then(|(state, answer)| {
             self.own.take_question(state, is_its_own).map(|asked| asked.question).zip(*answer)
@@ -61,6 +64,7 @@ impl Gatekeeper {
         let is_continuation = interruption.and_then(|at| self.interrupted.remove(at)).is_some();
         let bare = Call { is_continuation, ..call.for_gate(self.server.as_deref()) };
         let described = match self.catalog.tools.get(&call.tool) {
+            _ if call.is_for_resources() => bare,
             _ if self.has_typo => return self.deny(&call, DenialReason::MisspeltPolicy, output),
             Some(tool) => tool.describe(bare),
             None if self.depends_on_mark(&call.tool) => {
@@ -69,29 +73,34 @@ impl Gatekeeper {
             // Where no mark could help, its absence should not be given as the reason. Where one could harm, assume it.
             None => bare.read_only(!self.run.policy().lists(bare)).destructive(true),
         };
-        if self.run.policy().lists(described) && !requests.can_send(&call.caller.id, output) {
+        let is_listed = call.is_for_resources() || self.run.policy().lists(described);
+        if is_listed && !requests.can_send(&call.caller.id, output) {
             self.record_denial(&call, DenialReason::Undeliverable);
             return;
         }
-        let denial = match self.run.before_tool(described, arguments) {
+        let judged = match call.is_for_resources() {
+            true => Cow::Owned(self.offers.left_to_judge(&call.method, arguments)),
+            false => Cow::Borrowed(arguments),
+        };
+        let denial = match self.run.before_tool(described, &judged) {
             Err(denial) => denial,
             Ok(()) => {
-                let origin =
-                    Origin::tool(&call.tool, call.caller.host.shows_apps && self.has_app(&call.tool));
+                self.offers.note_sent(&call.method, arguments);
+                let origin = call.origin.unwrap_or_else(|| {
+                    Origin::tool(&call.tool, call.caller.host.shows_apps && self.has_app(&call.tool))
+                });
                 let (id, purpose) = (call.caller.id.clone(), Purpose::Call(call.caller, fingerprint));
                 return requests.send(
-                    Request { id, method: Method::CallTool, origin, purpose },
+                    Request { id, method: call.method, origin, purpose },
                     &call.line,
                     output,
                 );
             }
         };
+        let host = call.caller.host;
+        let has_a_way = if host.is_stateless { call.method.may_require_input() } else { self.may_ask };
         match denial.question() {
-            Some(question)
-                if call.caller.host.can_ask
-                    && (self.may_ask || call.caller.host.is_stateless)
-                    && self.own.make_room(call.line.len()) =>
-            {
+            Some(question) if host.can_ask && has_a_way && self.own.make_room(call.line.len()) => {
                 self.own.ask(question.clone(), call, self.now, output);
             }
             Some(_) => self.report_unasked(&call, &denial, output),

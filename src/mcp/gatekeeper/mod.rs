@@ -14,6 +14,7 @@ use super::json::Json;
 use super::message::{INVALID_PARAMS, send_error};
 use super::output::{Notice, Output};
 use super::own_requests::OwnRequests;
+use super::resources::Offers;
 use super::tool_call::ToolCall;
 use crate::guard::audit::shortened;
 use crate::guard::{Denial, DenialReason, Run};
@@ -25,6 +26,7 @@ pub(super) struct Gatekeeper {
     server: Option<String>,
     pub now: Duration,
     pub own: OwnRequests,
+    pub offers: Offers,
     catalog: Catalog,
     has_subscribed: bool,
     may_ask: bool,
@@ -39,12 +41,13 @@ pub(super) struct Gatekeeper {
 
 impl Gatekeeper {
     pub fn new(run: Run) -> Self {
-        let (server, now, own, catalog, held, interrupted) = Default::default();
+        let (server, now, own, offers, catalog, held, interrupted) = Default::default();
         Self {
             run,
             server,
             now,
             own,
+            offers,
             catalog,
             has_subscribed: false,
             may_ask: true,
@@ -84,6 +87,9 @@ impl Gatekeeper {
 
     fn report(&self, call: &ToolCall, denial: &Denial, output: &mut Output) {
         match denial.reason {
+            DenialReason::Malformed if call.is_for_resources() => call
+                .caller
+                .fail("a resource's URI must be a string, under its key as the protocol spells it", output),
             DenialReason::Malformed => {
                 send_error(Some(&call.caller.id), INVALID_PARAMS, &denial.to_string(), &mut output.to_client)
             }

@@ -11,28 +11,32 @@ use crate::mcp::method::Method;
 use crate::mcp::output::{Notice, Output};
 use crate::mcp::own_requests::Asked;
 use crate::mcp::requests::{Purpose, Request};
+use crate::mcp::resources::uris_in;
 use crate::mcp::skim::Skimmed;
-use crate::mcp::tool_call::{Answer, ToolCall, question_id};
+use crate::mcp::tool_call::{Answer, ToolCall, question_id, restore_params};
 
 impl Router {
     pub fn client_sent(&mut self, Message { kind, mut json, original }: Message<'_>, output: &mut Output) {
-        let resembles_call = |method: &Method| is_misspelling(method.name(), Method::CallTool.name());
+        let resembled = |method: &Method| {
+            Method::GATED.into_iter().find(|gated| is_misspelling(method.name(), gated.name()))
+        };
+        let is_gated = |method: &Method| {
+            *method == Method::CallTool
+                || uris_in(method, json.at("params")).is_none_or(|uris| !uris.is_empty())
+        };
         match kind {
-            Kind::Request(id, Method::CallTool) => {
-                let call = ToolCall::read(id, json, original, self.host, self.fence());
+            Kind::Request(id, method) if is_gated(&method) => {
+                let call = ToolCall::read(id, method, json, original, self.host, self.fence());
                 self.gatekeeper.submit(call, &mut self.requests, output);
             }
-            Kind::Request(id, method) if resembles_call(&method) => {
-                send_error(
-                    Some(&id),
-                    METHOD_NOT_FOUND,
-                    "the method is spelled tools/call",
-                    &mut output.to_client,
-                );
+            Kind::Request(id, ref method) if let Some(gated) = resembled(method) => {
+                let text = format!("the method is spelled {}", gated.name());
+                send_error(Some(&id), METHOD_NOT_FOUND, &text, &mut output.to_client);
             }
             Kind::Request(id, method) => self.pass_request(id, method, json, original, output),
-            Kind::Notification(method) if method == Method::CallTool || resembles_call(&method) => {
-                output.notices.push(Notice::DroppedFromClient("a tool call needs an id".into()));
+            Kind::Notification(method) if is_gated(&method) || resembled(&method).is_some() => {
+                let cause = "a tool call, or a request about a resource, needs an id";
+                output.notices.push(Notice::DroppedFromClient(cause.into()));
             }
             Kind::Notification(Method::Cancelled) => self.cancel(json, original, output),
             Kind::Notification(_) => output.to_server += &line_of(&json, original),
@@ -97,9 +101,7 @@ impl Router {
             Purpose::Other
         };
         if let Some((params, fence)) = json.get_mut("params").zip(self.fence()) {
-            for key in ["inputResponses", "arguments", "argument", "context"] {
-                params.get_mut(key).into_iter().for_each(|value| value.restore(fence));
-            }
+            restore_params(params, fence);
         }
         self.requests.send(Request { id, method, origin, purpose }, &line_of(&json, original), output);
     }

@@ -44,7 +44,10 @@ impl Router {
             self.door.admit(&mut json, len, rule, &origin).map_err(|cause| cause.to_string())
         };
         match admitted {
-            Ok(_) => output.to_client += &line_of(&json, original),
+            Ok(_) => {
+                self.gatekeeper.offers.learn(&method, &json);
+                output.to_client += &line_of(&json, original);
+            }
             Err(cause) => {
                 if let Some(id) = &id {
                     send_error(

@@ -67,10 +67,9 @@ impl Router {
     /// Where the text that belongs to a request or a notification comes from.
     fn origin(&self, method: &Method, params: &Json<'_>) -> Origin {
         let shows_apps = self.host.of_request(params).shows_apps;
-        match (params.get_str("uri"), params.get_str("taskId").and_then(|task| self.tasks.get(task))) {
-            (Some(uri), _) if *method == Method::ReadResource => Origin::resource(uri, shows_apps),
-            (_, Some(tool)) if method.is_about_a_task() => tool.clone(),
-            _ => Origin::method(method, shows_apps),
+        match params.get_str("taskId").and_then(|task| self.tasks.get(task)) {
+            Some(tool) if method.is_about_a_task() => tool.clone(),
+            _ => Origin::request(method, params, shows_apps),
         }
     }
 
@@ -88,7 +87,8 @@ impl Router {
         findings: &[Finding],
         output: &mut Output,
     ) -> Result<(), RunError> {
-        let (Purpose::Call(..), Some(tool)) = (&request.purpose, &request.origin.tool) else { return Ok(()) };
+        let Purpose::Call(..) = request.purpose else { return Ok(()) };
+        let tool = request.origin.tool.as_deref().unwrap_or(request.method.name());
         let ended =
             self.door.run.end_call(Call::new(tool).id(&*request.id.spelling), outcome, || result, findings);
         ended.inspect_err(|fault| output.notices.push(fault.clone().into()))

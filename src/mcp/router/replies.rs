@@ -54,6 +54,7 @@ impl Router {
             self.end_call(&request, outcome, fingerprint, admitted.as_deref().unwrap_or_default(), output);
         let text = match admitted.and(logged.map_err(Withheld::from)) {
             Ok(()) => {
+                self.gatekeeper.offers.learn(&request.method, &json);
                 let mut json: Json<'_> = json;
                 json.set("id", Json::Literal(&request.id.spelling));
                 return output.to_client += &line_of(&json, original);

@@ -8,6 +8,7 @@ mod door;
 mod envelopes;
 mod ledger;
 mod link;
+mod resources;
 
 use arbitrary::Unstructured;
 
@@ -25,6 +26,7 @@ pub fn proxy(data: &[u8]) {
     envelopes::text_goes_back_as_it_came(&String::from_utf8_lossy(data));
     raw_traffic_is_safe(data);
     let data = padded(data, LEAST_BYTES);
+    resources::check(&mut Input::new(&data));
     let mut input = Input::new(&data);
     if input.take() { door::check(&mut input) } else { conversation::check(input) }
 }

@@ -2,6 +2,8 @@
 
 pub(in crate::guard) mod address;
 pub(super) mod links;
+#[cfg(feature = "mcp")]
+pub(super) mod locality;
 pub(super) mod path;
 pub(super) mod results;
 mod rule;

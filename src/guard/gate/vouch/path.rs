@@ -13,7 +13,7 @@ const MAX_DECODINGS: usize = 4;
 const SEPARATORS: [char; 2] = ['/', '\\'];
 
 /// `value`, and what each round of percent-decoding makes of it.
-fn decodings(value: &str) -> impl Iterator<Item = Cow<'_, str>> {
+pub(super) fn decodings(value: &str) -> impl Iterator<Item = Cow<'_, str>> {
     let decode = |text: &Cow<str>| match percent_decode_str(text).decode_utf8_lossy() {
         Cow::Owned(decoded) => Some(decoded.into()),
         Cow::Borrowed(_) => None,
