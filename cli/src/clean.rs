@@ -2,6 +2,7 @@
 
 use std::io::{self, ErrorKind, Read, Write};
 
+use encoding_rs::{Decoder, DecoderResult, UTF_8};
 use xpia::guard::ReplyFilter;
 
 use crate::Failure;
@@ -27,7 +28,8 @@ pub struct Args {
 pub fn run(args: Args) -> Result<u8, Failure> {
     let filter = ReplyFilter::for_fence(&args.tags.fence()?).allow_hosts(&args.allow_host);
     let mut filter = filter.map_err(|error| Failure::usage(format!("--allow-host: {error}")))?;
-    let mut source = Utf8Chunks { source: args.input.open()?, bytes: Vec::new(), offset: 0 };
+    let decoder = Some(UTF_8.new_decoder_without_bom_handling());
+    let mut source = Utf8Chunks { source: args.input.open()?, decoder, offset: 0 };
     let mut output = Output::new();
     let shown = loop {
         let shown = match source.next().map_err(|error| args.input.stream_failure(&error))? {
@@ -50,32 +52,25 @@ pub fn run(args: Args) -> Result<u8, Failure> {
 /// Gives text as soon as it arrives, in whole characters.
 struct Utf8Chunks {
     source: Box<dyn Read>,
-    /// The start of a character.
-    bytes: Vec<u8>,
+    /// None after the end of the input.
+    decoder: Option<Decoder>,
     offset: usize,
 }
 
 impl Utf8Chunks {
     fn next(&mut self) -> io::Result<Option<String>> {
-        let mut chunk = [0; CHUNK];
+        let (Some(decoder), mut chunk) = (&mut self.decoder, [0; CHUNK]) else { return Ok(None) };
         let len = match self.source.read(&mut chunk) {
             Err(error) if error.kind() == ErrorKind::Interrupted => return Ok(Some(String::new())),
-            Ok(0) if self.bytes.is_empty() => return Ok(None),
             read => read?,
         };
-        self.bytes.extend_from_slice(&chunk[..len]);
-        let text = match str::from_utf8(&self.bytes) {
-            Ok(text) => text.to_owned(),
-            Err(error) if error.error_len().is_none() && len > 0 => {
-                String::from_utf8_lossy(&self.bytes[..error.valid_up_to()]).into_owned()
-            }
-            Err(error) => {
-                let message = format!("not UTF-8 at byte {}", self.offset + error.valid_up_to());
-                return Err(io::Error::new(ErrorKind::InvalidData, message));
-            }
-        };
-        self.bytes.drain(..text.len());
+        let mut text = String::with_capacity(len + 2 * char::MAX_LEN_UTF8);
+        let (result, _) = decoder.decode_to_string_without_replacement(&chunk[..len], &mut text, len == 0);
         self.offset += text.len();
-        Ok(Some(text))
+        self.decoder.take_if(|_| len == 0);
+        match result {
+            DecoderResult::InputEmpty => Ok(Some(text)),
+            _ => Err(io::Error::new(ErrorKind::InvalidData, format!("not UTF-8 at byte {}", self.offset))),
+        }
     }
 }

@@ -5,7 +5,7 @@ mod log;
 mod marks;
 mod messages;
 mod outline;
-mod own_words;
+pub(crate) mod own_words;
 mod record;
 mod report;
 mod source;

@@ -7,6 +7,7 @@ use super::history::shortened;
 use super::question::{Doubt, Question};
 use crate::Fence;
 use crate::guard::quote::quoted;
+use crate::transcript::own_words::{DENIAL_GOES_ON, DENIAL_STARTS, advice};
 
 /// A tool call that the gate refused, for good or until a person approves it.
 ///
@@ -89,18 +90,10 @@ impl DenialReason {
     /// What the model should do about it.
     fn advice(&self) -> &'static str {
         match self {
-            Self::CopiedTag => {
-                "The tags only mark where the text came from, and are no part of it. Send the body alone: the text \
-                 between the tags, exactly as you were shown it, with its escapes."
-            }
-            Self::CopiedPlaceholder => {
-                "The placeholder stands for text that you were not shown, which writing it would destroy. Send an \
-                 edit that leaves that passage alone, or text without the placeholder."
-            }
-            Self::NeedsApproval(_) | Self::Refused => {
-                "Do not try another way. Tell the user what you meant to do, and go on without this call."
-            }
-            _ => "Go on with the user's task without this call.",
+            Self::CopiedTag => advice::SEND_THE_BODY,
+            Self::CopiedPlaceholder => advice::SPARE_THE_PASSAGE,
+            Self::NeedsApproval(_) | Self::Refused => advice::TELL_THE_USER,
+            _ => advice::GO_ON,
         }
     }
 }
@@ -136,7 +129,7 @@ impl fmt::Display for DenialReason {
 impl Denial {
     pub(crate) fn new(tool: &str, mut reason: DenialReason, fence: &Fence) -> Self {
         let sentence =
-            format!("The tool {} was denied and did not run: {reason}. {}", quoted(tool), reason.advice());
+            format!("{DENIAL_STARTS}{}{DENIAL_GOES_ON}{reason}. {}", quoted(tool), reason.advice());
         if let DenialReason::Arguments(text) | DenialReason::UncheckedBound(text) = &mut reason {
             *text = fence.escape(text).into();
         }

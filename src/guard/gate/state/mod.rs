@@ -14,6 +14,7 @@ pub(super) use self::record::{Fact, Record, voucher};
 use self::session::{Entry, Header, Session, append};
 use crate::Visible;
 use crate::guard::unique_id::unique_id;
+use crate::transcript::own_words::{WITHHELD_FOR_AUDIT, WITHHELD_FOR_SESSION};
 
 const FORMAT_VERSION: u32 = 1;
 
@@ -42,8 +43,8 @@ impl RunError {
     /// What stands in place of content that could not be recorded.
     pub(crate) fn for_the_model(&self) -> &'static str {
         match self {
-            Self::Audit(_) => "The tool ran, but its result is withheld: the audit log cannot be written.",
-            _ => "This content is withheld: the session file cannot be used.",
+            Self::Audit(_) => WITHHELD_FOR_AUDIT,
+            _ => WITHHELD_FOR_SESSION,
         }
     }
 }
