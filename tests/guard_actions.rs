@@ -83,6 +83,39 @@ fn no_recursive_union_takes_exponential_time() {
     }
 }
 
+/// Each level refers to the next twice, so there are 2 to the power of `levels` ways to the last.
+fn doubled(union: &str, levels: usize, top: impl Fn(Value) -> Value) -> Value {
+    let mut schema = top(json!({ "$ref": "#/$defs/a0" }));
+    for level in 0..levels {
+        let next = ["a", "%61"].map(|name| json!({ "$ref": format!("#/$defs/{name}{}", level + 1) }));
+        schema["$defs"][format!("a{level}")] = json!({ union: next });
+    }
+    schema["$defs"][format!("a{levels}")] = json!({ "type": "string", "enum": ["yes"] });
+    schema
+}
+
+#[test]
+fn a_rejection_is_explained_only_where_that_is_quick() {
+    type Top = fn(Value) -> Value;
+    let places: [(Top, &str); 4] = [
+        (|inner| inner, "{}"),
+        (|inner| json!({ "properties": { "a": inner } }), r#"{"a":"no"}"#),
+        (|inner| json!({ "additionalProperties": { "items": inner } }), r#"{"a":["no"]}"#),
+        (|inner| json!({ "propertyNames": inner }), r#"{"no":1}"#),
+    ];
+    for union in ["anyOf", "oneOf", "allOf"] {
+        for ((top, reply), levels) in places.iter().flat_map(|place| [(place, 2), (place, 40)]) {
+            let schema = doubled(union, levels, top);
+            let rejection = Actions::new(&schema).unwrap().parse(reply).unwrap_err().to_string();
+            let run = Policy::builder("").allow(["t"]).bind_arguments("t", schema).build().unwrap().start();
+            let denial = run.before_tool("t", &reply.parse().unwrap()).unwrap_err().to_string();
+            for reason in [rejection, denial] {
+                assert_eq!(reason.contains("too long to say where"), levels == 40, "{reason}");
+            }
+        }
+    }
+}
+
 #[test]
 fn a_bound_behind_any_pointer_is_vetted_too() {
     let schema = json!({ "$ref": "#/x-parts/a", "x-parts": { "a": { "requierd": ["to"] } } });

@@ -1,47 +1,20 @@
 //! Picks the error that names the cause, and words it.
 
-use std::collections::HashMap;
-
 use jsonschema::error::ValidationErrorKind as Kind;
 use jsonschema::{ValidationError, Validator};
 use serde_json::Value;
 
-use super::keywords::REFERENCES;
+use super::effort::is_quick_to_list;
+use super::graph::Node;
 use crate::guard::quote::quoted;
 
-const MAX_VISITS: usize = 20_000;
 const MAX_ERRORS: usize = 16;
 const MAX_LISTED_FIELDS: usize = 5;
 
-/// The most references that any one subschema has.
-pub(super) fn fan_in(schema: &Value) -> usize {
-    let (mut pending, mut references) = (vec![schema], HashMap::<&str, usize>::new());
-    while let Some(schema) = pending.pop() {
-        for target in REFERENCES.iter().filter_map(|key| schema[key].as_str()) {
-            *references.entry(target).or_default() += 1;
-        }
-        pending.extend(children(schema));
-    }
-    references.into_values().max().unwrap_or(1)
-}
-
-fn children(value: &Value) -> impl Iterator<Item = &Value> {
-    value
-        .as_array()
-        .into_iter()
-        .flatten()
-        .chain(value.as_object().into_iter().flat_map(|fields| fields.values()))
-}
-
-/// Listing errors visits each part of a value once for every branch that leads to it, which under a
-/// recursive schema is exponential in the depth. Deciding is not, so such a value goes unexplained.
-pub(super) fn why_invalid(validator: &Validator, value: &Value, fan_in: usize) -> String {
-    fn visits(value: &Value, fan_in: usize) -> usize {
-        let below = children(value).map(|child| visits(child, fan_in)).fold(0, usize::saturating_add);
-        below.saturating_mul(fan_in).saturating_add(1)
-    }
-    if visits(value, fan_in) > MAX_VISITS {
-        return "the value does not match the schema, and is too large or deep to say where".into();
+/// Deciding is quick, but listing errors may not be, and then the value goes unexplained. So it does without `nodes`.
+pub(super) fn why_invalid(validator: &Validator, value: &Value, nodes: Option<&[Node]>) -> String {
+    if !nodes.is_some_and(|nodes| is_quick_to_list(nodes, value)) {
+        return "the value does not match the schema, and it would take too long to say where".into();
     }
     explain(&validator.iter_errors(value).take(MAX_ERRORS).collect::<Vec<_>>())
 }

@@ -2,6 +2,7 @@
 
 mod closed;
 mod dialect;
+mod effort;
 mod explain;
 mod formats;
 mod graph;

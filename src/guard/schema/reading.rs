@@ -1,12 +1,13 @@
 //! Which drafts a schema is read under.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use jsonschema::{ValidationOptions, Validator};
 use serde_json::Value;
 
 use super::dialect::{LATEST_DRAFTS, restated};
-use super::explain::{fan_in, why_invalid};
+use super::explain::why_invalid;
+use super::graph::{Node, nodes_of};
 use super::ignored::{Author, ignored_bound};
 use super::remember::remembering;
 use super::validator::{SchemaError, build, options};
@@ -34,17 +35,21 @@ pub(in crate::guard) enum Checked {
 struct Reading {
     document: Value,
     validator: Validator,
-    /// How many subschemas may lead to the same one.
-    fan_in: usize,
+    /// Worked out at the first rejection. None if its references lead outside it, or round in a circle.
+    nodes: OnceLock<Option<Vec<Node>>>,
 }
 
 impl Reading {
     fn new(schema: &Value, options: &ValidationOptions) -> Result<Arc<Self>, SchemaError> {
-        let (validator, fan_in) = (build(options, schema)?, fan_in(schema));
+        let validator = build(options, schema)?;
         let quicker =
             remembering(schema).and_then(|document| Some((build(options, &document).ok()?, document)));
         let (validator, document) = quicker.unwrap_or_else(|| (validator, schema.clone()));
-        Ok(Arc::new(Self { document, validator, fan_in }))
+        Ok(Arc::new(Self { document, validator, nodes: OnceLock::new() }))
+    }
+
+    fn nodes(&self) -> Option<&[Node]> {
+        self.nodes.get_or_init(|| nodes_of(&self.document).ok()).as_deref()
     }
 }
 
@@ -78,7 +83,7 @@ impl Schema {
     pub fn check(&self, value: &Value) -> Result<(), String> {
         let mut readings = std::iter::once(&self.full).chain(&self.as_written);
         match readings.find(|reading| !reading.validator.is_valid(value)) {
-            Some(reading) => Err(why_invalid(&reading.validator, value, reading.fan_in)),
+            Some(reading) => Err(why_invalid(&reading.validator, value, reading.nodes())),
             None => Ok(()),
         }
     }
