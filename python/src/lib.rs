@@ -2,6 +2,7 @@
 
 mod actions;
 mod arguments;
+mod content;
 mod envelope;
 mod fence;
 mod json;
@@ -21,6 +22,8 @@ mod transcript;
 mod _native {
     #[pymodule_export]
     use crate::actions::Actions;
+    #[pymodule_export]
+    use crate::content::{inert_uri, is_suspect, unrepeated};
     #[pymodule_export]
     use crate::envelope::{
         channel_safe_text, dumps_for_envelope, escape, inspect, inspect_log, json_for_envelope, strip,

@@ -48,11 +48,14 @@ mod rules;
 mod skim;
 mod survey;
 mod tool_call;
+mod uri;
 
 pub use lines::DEFAULT_MAX_MESSAGE_BYTES;
 pub use listed_tool::ListedTool;
 pub use output::{Notice, Output};
 pub use proxy::Proxy;
+pub use repeats::unrepeated;
 pub use survey::list_tools;
+pub use uri::inert_uri;
 
 pub use crate::guard::AuditLog;

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::json::{Json, Text};
+use super::json::{self, Json, Text};
 
 /// A shorter string costs little, and says more where it stands.
 const LONG_BYTES: usize = 128;
@@ -13,6 +13,21 @@ const MAX_SEARCHES: usize = 16;
 /// Servers put a value in a field, and a list's items in a list.
 const MAX_WRAPPERS: usize = 3;
 const REPEATED: &str = "(as in the content above)";
+
+/// What a result's `structuredContent` says beyond its `content`, if anything. All three are JSON text.
+///
+/// ```
+/// let content = r#"[{"type": "text", "text": "3 mails"}]"#;
+/// assert_eq!(xpia::mcp::unrepeated(r#"{"result": "3 mails"}"#, content), None);
+/// assert_eq!(xpia::mcp::unrepeated(r#"{"ids": [4, 7, 9]}"#, content).unwrap(), r#"{"ids":[4,7,9]}"#);
+/// ```
+#[must_use]
+pub fn unrepeated(structured: &str, content: &str) -> Option<String> {
+    let (Ok(mut value), Ok(blocks)) = (json::read(structured), json::read(content)) else {
+        return Some(structured.into());
+    };
+    drop_repeats(&mut value, blocks.items()).then(|| value.printed())
+}
 
 /// Leaves in `structured` only what `blocks` do not say. Returns whether anything is left.
 pub(super) fn drop_repeats(structured: &mut Json<'_>, blocks: &[Json<'_>]) -> bool {

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from contextvars import ContextVar, Token
 from typing import Any
 
-from ._content import rewritten
+from ._content import Rewrite, rewritten
 from ._errors import ApprovalNeeded, ToolDenied
 from ._exceptions import is_control_flow, whole_text, with_message
 from ._native import Run
@@ -50,13 +50,14 @@ class Call:
         parts: list[Any] = [result]
         if not isinstance(result, str):
             parts = []
-            rewritten(result, lambda part: parts.append(part) or "", is_blocks=is_blocks)  # type: ignore[func-returns-value]
+            collect = Rewrite(self.run, lambda part: parts.append(part) or "", lambda _: "")  # type: ignore[func-returns-value]
+            rewritten(result, collect, is_blocks=is_blocks)
         if len(parts) == 1 and not has_failed:
             text = self.run.after_tool(self.tool, parts[0], call_id=self.id).text
-            return rewritten(result, lambda _: text, is_blocks=is_blocks)
+            return rewritten(result, Rewrite(self.run, lambda _: text, self.error_text), is_blocks=is_blocks)
         if not has_failed or not parts:
             self.run.after_tool(self.tool, "", call_id=self.id)
-        return rewritten(result, self.error_text, is_blocks=is_blocks)
+        return rewritten(result, Rewrite(self.run, self.error_text, self.error_text), is_blocks=is_blocks)
 
     def error_text(self, message: Any) -> str:
         return self.run.after_error(self.tool, message, call_id=self.id).text

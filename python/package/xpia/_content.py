@@ -2,11 +2,13 @@
 
 import dataclasses
 import functools
-import re
+import sys
 from collections.abc import Callable, Mapping
 from typing import Any
 
-_Rewrite = Callable[[Any], str]
+from ._json import dumps_anything
+from ._media import holds_no_text, is_media, without_text
+from ._native import Run, unrepeated
 
 _PACKAGES = {"agents", "fastmcp", "langchain_core", "langgraph", "mcp", "mcp_types", "pydantic_ai"}
 
@@ -22,51 +24,22 @@ _KINDS = {
 }
 RICH_TYPE_NAMES = frozenset(_KINDS) | {"BinaryImage", "ImageUrl", "AudioUrl", "DocumentUrl", "ToolMessage"}
 
-_MEDIA_TYPES = (
-    "image",
-    "image_url",
-    "audio",
-    "input_audio",
-    "video",
-    "file",
-    "document",
-    "input_image",
-    "input_file",
-)
-_PAYLOAD_KEYS = {
-    "base64",
-    "data",
-    "url",
-    "image_url",
-    "source",
-    "file",
-    "file_id",
-    "file_data",
-    "file_url",
-    "input_audio",
-}
-_MEDIA_KEYS = _PAYLOAD_KEYS | {
-    "type",
-    "id",
-    "mime_type",
-    "media_type",
-    "source_type",
-    "detail",
-    "format",
-    "filename",
-    "extras",
-    "cache_control",
-    "ttl",
-}
 _TEXT_LABELS = {"type", "id", "mime_type", "cache_control"}
-_WORD = re.compile(r"[!#-;=?-Z^-~]*")
-_FILE_NAME = re.compile(r"[\w .,()+-]{0,255}")
-_LONGEST_LABEL = 128
-# A name that is too short to give an order, with its suffix.
-_SHORT_FILE_NAME = re.compile(r"(?=.{0,32}$)(?:[^\W_]+[\W_]*){0,4}")
-_SUFFIX = re.compile(r"\.[A-Za-z0-9]{1,5}$")
+_OPENAI_KEYS = ("file_data", "file_url", "file_id", "image_url")
 # Frameworks keep these from the model.
 _TEXT_METADATA = {"annotations", "citations", "extras", "index", "_meta"}
+
+
+@dataclasses.dataclass(slots=True)
+class Rewrite:
+    """What to make of a result's own texts, and of those that are added to it."""
+
+    run: Run
+    text: Callable[[Any], str]
+    aside: Callable[[Any], str]
+
+    def __call__(self, part: Any) -> str:
+        return self.text(part)
 
 
 @functools.lru_cache(maxsize=1024)
@@ -75,40 +48,13 @@ def _kind_of_class(cls: type) -> str | None:
     return next((_KINDS[base.__name__] for base in bases if base.__name__ in _KINDS), None)
 
 
-def _holds_no_text(block: Mapping[Any, Any]) -> bool:
-    """A stranger's JSON can claim to be an image, so only a file's name may hold spaces."""
-
-    def fits(key: str, value: Any) -> bool:
-        if not isinstance(value, str):
-            return value is None or (isinstance(value, dict) and _holds_no_text(value))
-        if key == "filename":
-            return bool(_FILE_NAME.fullmatch(value))
-        return bool(_WORD.fullmatch(value)) and (key in _PAYLOAD_KEYS or len(value) <= _LONGEST_LABEL)
-
-    return block.keys() <= _MEDIA_KEYS and all(fits(key, value) for key, value in block.items())
-
-
-def _without_long_names(block: dict[str, Any], taken: list[str]) -> dict[str, Any]:
-    """A sentence fits in a file's name, so a long one goes to `taken`, and only its suffix stays."""
-    changes: dict[str, Any] = {
-        key: _without_long_names(value, taken) for key, value in block.items() if isinstance(value, dict)
-    }
-    name = block.get("filename")
-    if isinstance(name, str) and not _SHORT_FILE_NAME.fullmatch(name):
-        taken.append(name)
-        changes["filename"] = "".join(["file", *_SUFFIX.findall(name)])
-    return {**block, **changes}
-
-
 def _kind(value: object) -> str | None:
     if not isinstance(value, dict):
         return _kind_of_class(value.__class__)  # type: ignore[arg-type]
-    if value.get("type") in _MEDIA_TYPES and not _PAYLOAD_KEYS.isdisjoint(value) and _holds_no_text(value):
-        return "media"
-    return None
+    return "media" if is_media(value) else None
 
 
-def rewritten(result: Any, rewrite: _Rewrite, *, is_blocks: bool = False) -> Any:
+def rewritten(result: Any, rewrite: Rewrite, *, is_blocks: bool = False) -> Any:
     """`result` with what the model would read given to `rewrite`: each text, or plain data as a whole.
 
     Media stay, and so does what a framework keeps from the model. With `is_blocks`, a list is one of
@@ -124,20 +70,27 @@ def rewritten(result: Any, rewrite: _Rewrite, *, is_blocks: bool = False) -> Any
     return blocks if len(blocks) > 1 else blocks[0]
 
 
-def _blocks(block: Any, rewrite: _Rewrite) -> list[Any]:
-    """The block, and then as texts the names that it could not keep."""
-    names: list[str] = []
-    if isinstance(block, dict) and _kind(block):
-        renamed = _without_long_names(block, names)
-        if names:
-            return [renamed, *(rewrite(name) for name in names)]
-    return [_block(block, rewrite)]
+def _blocks(block: Any, rewrite: Rewrite) -> list[Any]:
+    """The block, and then the texts that a medium's fields could not keep."""
+    if _kind(block) != "media":
+        return [_block(block, rewrite)]
+    taken: list[str] = []
+    kept = without_text(block, rewrite.run, taken)
+    return [kept, *(_text_beside(block, rewrite.aside(text)) for text in dict.fromkeys(taken))]
 
 
-def _block(block: Any, rewrite: _Rewrite) -> Any:
+def _text_beside(block: Any, text: str) -> Any:
+    """OpenAI Agents makes one string of a list in which any item is not a block of its own."""
+    if isinstance(block, dict):
+        return text if block.keys().isdisjoint(_OPENAI_KEYS) else {"type": "text", "text": text}
+    is_openai = any(base.__module__.startswith("agents.") for base in type(block).__mro__)
+    return sys.modules["agents"].ToolOutputText(text=text) if is_openai else text
+
+
+def _block(block: Any, rewrite: Rewrite) -> Any:
     match _kind(block):
         case "media":
-            return block
+            return without_text(block, rewrite.run, [])
         case "text" if hasattr(block, "text"):
             return block.model_copy(update={"text": rewrite(block.text)})
         case "text":
@@ -159,20 +112,34 @@ def _block(block: Any, rewrite: _Rewrite) -> Any:
         labels = {key: value for key, value in block.items() if key in _TEXT_LABELS}
         data = {key: value for key, value in block.items() if key not in _TEXT_LABELS | _TEXT_METADATA}
         text = rewrite(data if len(data) > 1 else block["text"])
-        return {**(labels if _holds_no_text(labels) else {"type": "text"}), "text": text}
+        return {**(labels if holds_no_text(labels) else {"type": "text"}), "text": text}
     return rewrite(block)
 
 
-def _message(message: Any, rewrite: _Rewrite) -> Any:
+def _message(message: Any, rewrite: Rewrite) -> Any:
     if getattr(message, "type", None) == "remove":
         return message
-    changes = {"content": rewritten(message.content, rewrite, is_blocks=True)}
-    if getattr(message, "structured_content", None) is not None:
-        changes["structured_content"] = None
-    return message.model_copy(update=changes)
+    content = rewritten(message.content, rewrite, is_blocks=True)
+    if not hasattr(message, "structured_content"):
+        return message.model_copy(update={"content": content})
+    # As in the proxy: it cannot hold envelopes, so it is dropped, and what only it says joins the content.
+    if message.structured_content is not None and (
+        rest := unrepeated(_as_on_the_wire(message.structured_content), _as_on_the_wire(message.content))
+    ):
+        content.append(rewrite.aside(rest) if content else rewrite(rest))
+    text_block = sys.modules["mcp_types" if "mcp_types" in sys.modules else "mcp.types"].TextContent
+    blocks = [text_block(type="text", text=item) if isinstance(item, str) else item for item in content]
+    return message.model_copy(update={"content": blocks, "structured_content": None})
 
 
-def _update(update: Any, rewrite: _Rewrite) -> Any:
+def _as_on_the_wire(value: Any) -> str:
+    if isinstance(value, list):
+        dump = {"mode": "json", "by_alias": True, "exclude_none": True}
+        value = [item.model_dump(**dump) if hasattr(item, "model_dump") else item for item in value]
+    return dumps_anything(value)
+
+
+def _update(update: Any, rewrite: Rewrite) -> Any:
     """Of LangGraph's state, the model reads the messages."""
 
     def message(item: Any) -> Any:

@@ -3,9 +3,9 @@
 mod walk;
 
 use std::borrow::Cow;
-use std::fmt::Write;
 
 use super::json::{Json, Text};
+use super::uri::inert_uri;
 use crate::Provenance;
 use crate::guard::{Finding, Run};
 
@@ -103,22 +103,10 @@ impl<'a> Rewriter<'a> {
         value.for_each_text(&mut |text| self.observe(text));
     }
 
-    /// Percent-encodes a URI that holds a control, a marker or a control token.
     fn uri(&mut self, uri: &mut Text<'_>) {
         self.observe(uri);
-        let fence = self.run.policy().fence();
-        let is_live = fence.hazards(uri).any(|hazard| !uri[hazard.offset..].starts_with('&'));
-        if !is_live && !uri.contains(char::is_control) {
-            return;
+        if let Cow::Owned(encoded) = inert_uri(self.run.policy().fence(), uri) {
+            *uri = Text::new(encoded);
         }
-        let mut encoded = String::new();
-        for byte in uri.bytes() {
-            if byte.is_ascii_graphic() && !b"<>[]".contains(&byte) {
-                encoded.push(byte.into());
-            } else {
-                _ = write!(encoded, "%{byte:02X}");
-            }
-        }
-        *uri = Text::new(encoded);
     }
 }
