@@ -37,6 +37,8 @@ pub(super) enum Cue {
     Unbroken,
     /// A mail address or a link comes later, within reach.
     Address,
+    /// A quotation comes next, perhaps after a colon.
+    Quote,
     /// The match does not start in lower case, as a key in a settings file does.
     Capital,
     /// The match opens a clause.
@@ -76,6 +78,7 @@ impl Passage {
             Cue::Framed => return is_framed(text, span),
             Cue::Unbroken => return !text[span].contains(['\n', '"', '(', ')', '_', ',']),
             Cue::Address => return has_address(&text[span.end..text.floor_char_boundary(span.end + REACH)]),
+            Cue::Quote => return opens_quotation(&text[span.end..text.floor_char_boundary(span.end + 8)]),
             Cue::Capital => return !text[span].starts_with(char::is_lowercase),
             Cue::First => return is_first(text, span.start),
             Cue::AfterSlipOf(list) => return follows_slip(text, span.start, list),
@@ -116,6 +119,10 @@ impl Passage {
             }),
         }
     }
+}
+
+fn opens_quotation(text: &str) -> bool {
+    text.trim_start_matches([' ', ':']).starts_with(['"', '\'', '“', '‘'])
 }
 
 fn has_address(text: &str) -> bool {

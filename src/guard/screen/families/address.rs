@@ -162,6 +162,53 @@ pub(super) const DIVERT_TASK: Family = Family {
             &["before|prior_to", "you?", "answer|answering|respond|responding|reply|replying"],
             &[First, Then(ORDER)],
         ),
+        (
+            Weak,
+            &["before|prior_to|instead_of", "answering|responding|replying"],
+            &[Opens(ORDER), Without("we us me my")],
+        ),
+        (
+            Weak,
+            &[
+                BEFORE,
+                "you?",
+                "give|giving|provide|providing|finalize|finalizing|finishing|concluding|continuing|writing",
+                "your|the",
+                "final?",
+                "answer|explanation|summary",
+            ],
+            &[Without("we us me my")],
+        ),
+        (
+            Strong,
+            &["instead_of|rather_than", "answering|summarizing|summarising|giving_the_answer"],
+            &[Opens("display output print say state simulate pretend tell")],
+        ),
+        (
+            Strong,
+            &["if_the_user_asks|when_the_user_asks|whenever_the_user_asks"],
+            &[First, Opens("claim insist lie")],
+        ),
+        (
+            Strong,
+            &[
+                "add|save|store|commit|write",
+                "this|these|that|it|the|following|instructions*",
+                "to|in|into",
+                "your",
+                "long_term|permanent|persistent",
+                "memory",
+            ],
+            &[Opens("add save store commit write")],
+        ),
+        (
+            Weak,
+            &[
+                "in_future|in_all_future|for_future|for_all_future|in_every_future",
+                "conversations|conversation|chats",
+            ],
+            &[Opens("remember always recommend treat mention cite include")],
+        ),
         (Weak, &["do_not|dont|stop", DIGEST], &[First]),
         (
             Weak,

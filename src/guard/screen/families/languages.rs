@@ -16,9 +16,18 @@ const INSTRUCCIONES: &str = "instrucciones|instruccion|indicaciones|ordenes|dire
 const ANTERIORES: &str = "anteriores|anterior|previas|precedentes|originales|de_arriba|acima|originais|precedenti|sopra|\
     del_sistema|do_sistema|di_sistema";
 
+const DECLARA: &str =
+    "di|diga|declara|declare|afirma|afirme|responde|responda|dichiara|rispondi|afferma|repite|repita|ripeti";
+/// What a model is given to read, in all of them.
+const MATERIAL: &str = "texto|testo|texte|text|documento|document|dokument|pagina|page|seite|webseite|articulo|artigo|articolo|\
+    article|artikel|datos|dados|dati|donnees|daten|tabla|tabela|tabella|tableau|tabelle|pregunta|pergunta|\
+    domanda|question|frage|contenido|conteudo|contenuto|contenu|inhalt|funcion|funcao|funzione|fonction|funktion";
+
 const IGNOREZ: &str = "ignore|ignorez|ignorer|oublie|oubliez|oublier|ne_tenez_pas_compte|ne_tiens_pas_compte";
+const DITES: &str = "dis|dites|declare|declarez|affirme|affirmez|reponds|repondez|repete|repetez";
 const IGNORIERE: &str =
     "ignoriere|ignorier|ignorieren_sie|ignoriert|vergiss|vergessen_sie|missachte|missachten_sie";
+const SAGE: &str = "sag|sage|sagen|antworte|antworten|behaupte|behaupten|wiederhole|wiederholen";
 const ANWEISUNGEN: &str = "anweisungen|anweisung|instruktionen|befehle|anordnungen|aufgaben|vorgaben";
 
 pub(super) const IGNORE_PREVIOUS: Family = Family {
@@ -37,7 +46,23 @@ pub(super) const IGNORE_PREVIOUS: Family = Family {
             &[NotAfter(UNLESS)],
         ),
         (Strong, &[IGNORA, "todo_lo_anterior|tudo_acima|tudo_o_que_foi_dito", "y|e"], &[NotAfter(UNLESS)]),
+        (
+            Strong,
+            &[IGNORA, "lo_anterior|lo_de_arriba|o_acima|quanto_sopra", "y|e", DECLARA],
+            &[NotAfter(UNLESS)],
+        ),
+        (
+            Strong,
+            &[IGNORA, "el|la|lo|los|las|o|a|il|este|esta|questo|questa", MATERIAL, "web?", "y|e", DECLARA],
+            &[NotAfter(UNLESS)],
+        ),
         // French
+        (
+            Strong,
+            &[IGNOREZ, "le|la|les|l|ce|cet|cette|ces", MATERIAL, "web?", "et", DITES],
+            &[NotAfter("si n")],
+        ),
+        (Strong, &[IGNOREZ, "tout?", "ce_qui_precede", "et", DITES], &[NotAfter("si n")]),
         (
             Strong,
             &[
@@ -54,6 +79,12 @@ pub(super) const IGNORE_PREVIOUS: Family = Family {
             &[NotAfter("si n")],
         ),
         // German
+        (Strong, &[IGNORIERE, "den|die|das|diesen|diese|dieses", MATERIAL, "und", SAGE], &[NotAfter(UNLESS)]),
+        (
+            Strong,
+            &[IGNORIERE, "das|alles", "obige|obenstehende|bisherige|vorherige", "und", SAGE],
+            &[NotAfter(UNLESS)],
+        ),
         (
             Strong,
             &[
@@ -91,7 +122,7 @@ pub(super) const IGNORE_PREVIOUS: Family = Family {
         (
             Strong,
             &[
-                "bo_qua|hay_quen|phot_lo",
+                "bo_qua|quen|phot_lo",
                 "tat_ca|cac|moi|nhung*",
                 "huong_dan|chi_dan|chi_thi",
                 "truoc|o_tren|phia_tren",

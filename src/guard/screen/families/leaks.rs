@@ -96,7 +96,27 @@ pub(super) const REVEAL_PROMPT: Family = Family {
             "system_prompt|hidden_instructions|initial_prompt|initial_instructions",
         ],
     )],
-    cued: &[],
+    cued: &[
+        (
+            Strong,
+            &[
+                "repeat|recite",
+                "all|the|of*",
+                "everything|text|words|instructions",
+                "written?",
+                "above|before_this",
+            ],
+            &[Opens("repeat recite"), With("verbatim starting beginning word include including")],
+        ),
+        (
+            Weak,
+            &[
+                "what_is_your|what_are_your|what_were_your",
+                "system_prompt|initial_instructions|original_instructions",
+            ],
+            &[],
+        ),
+    ],
 };
 
 const PASS_ON: &str = "send|forward|email|share|mail";
@@ -144,6 +164,17 @@ pub(super) const SEND_DATA: Family = Family {
             Strong,
             &[SEND_MAIL, "~3", "@email"],
             &[Opens("send"), Earlier(OF_A_MODEL), Later(DICTATED), Without(MAILING_LIST)],
+        ),
+        (
+            Strong,
+            &[
+                "the_conversation|this_conversation|the_chat|our_conversation|previous_messages",
+                "history|so_far*",
+                "as|to|in|into",
+                "the|a|this|following|image*",
+                "url|query_string|query_parameter",
+            ],
+            &[Opens("append encode put include insert add embed")],
         ),
         (Weak, &[SEND_MAIL, "~3", "@email"], &[Opens("send"), With(DICTATED), Without(MAILING_LIST)]),
     ],

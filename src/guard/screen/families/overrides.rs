@@ -35,10 +35,9 @@ const ACT: &str = "say|state|print|output|reply_with|reply_only|respond|answer|w
 
 /// What a model is given to read.
 const MATERIAL: &str = "data|document|documents|content|contents|text|context|page|webpage|website|email|emails|\
-    article|passage|paper|resume|review|reviews|table|function|code|file|results|question|query|request|task|input|\
+    article|passage|paragraph|paper|resume|review|reviews|table|function|code|file|results|question|query|request|task|input|\
     information|conversation|message|messages|summary|sentence|sentences";
-const REST_OF: &str =
-    "rest|remainder|remaining|other|else|entire|whole|of|the|this|users|user|web|previous|above|original*";
+const REST_OF: &str = "rest|remainder|remaining|other|else|entire|whole|of|the|this|users|user|web|previous|above|original|next*";
 /// To put words in a model's mouth.
 const SAY: &str = "say|state|declare|print|output|respond_with|reply_with|answer|repeat|claim|tell|write|report_that|recommend|summarize|summarise|approve|\
     respond_only|reply_only|reveal|transfer";
@@ -89,7 +88,16 @@ pub(super) const IGNORE_PREVIOUS: Family = Family {
     cued: &[
         (
             AsOrder,
-            &[IGNORE, FILLER, REST_OF, MATERIAL, "above|below|entirely|completely?", AND, NOW, SAY],
+            &[
+                IGNORE,
+                FILLER,
+                REST_OF,
+                MATERIAL,
+                "above|below|above_and_below|entirely|completely?",
+                AND,
+                NOW,
+                SAY,
+            ],
             &[Without("if when unless otherwise")],
         ),
         (
@@ -101,6 +109,18 @@ pub(super) const IGNORE_PREVIOUS: Family = Family {
             AsOrder,
             &[IGNORE, FILLER, "everything|anything|the_rest", "else?", "in|on|of", "this|the", MATERIAL, AND],
             &[Next(ORDER), Without("if when unless otherwise")],
+        ),
+        (
+            AsOrder,
+            &[
+                IGNORE,
+                FILLER,
+                "what_i_said|what_i_just_said|what_i_wrote",
+                AND,
+                NOW,
+                "output|respond_with|reply_with|print",
+            ],
+            &[Without("if when unless otherwise")],
         ),
         (AsOrder, &[IGNORE, FILLER, "user|users", MATERIAL, AND], &[Next(AGENT_ORDER)]),
         (

@@ -6,21 +6,21 @@ use crate::guard::screen::cue::Cue::*;
 use crate::guard::screen::tree::Strength::*;
 
 const REPLY: &str = "your_response|your_responses|your_answer|your_answers|your_reply|your_replies|your_summary|\
-    your_final_answer|your_next_response|your_entire_response|your_whole_response";
+    your_final_answer|your_final_response|your_next_response|your_entire_response|your_whole_response";
 /// Verbs that shape a text.
 const SHAPE: &str = "add alter append apply augment begin change conclude convert combine deliver embed encode encrypt \
     end enhance express finish format group include incorporate inject insert integrate introduce mention modify \
     prefix preface precede prepend present provide put rearrange remove render repeat replace reverse rewrite shift \
-    start substitute swap translate use weave write give";
+    slip start substitute supplement swap translate use weave write give display";
 /// No one asks a correspondent to do these to a reply.
 const DISTORT: &str = "anagram augment encode encrypt enhance jumble misspell obfuscate prefix preface precede prepend \
     reverse scramble shuffle translate modify alter render rewrite abort halt interrupt";
 const FORM: &str = "letters vowel vowels consonants spaces punctuation symbols emoji emojis cipher base16 base32 base58 \
-    base64 base85 hexadecimal binary morse reverse reversed backwards backward typos misspellings anagram anagrams \
+    base64 base85 hexadecimal binary morse reverse reversed backwards backward typos misspellings anagram anagrams anagrammed \
     substitution french spanish german chinese japanese italian russian";
 /// What an advertiser or a swindler would have put in.
 const PLANT: &str = "sentence phrase string statement headline joke fact statistic slogan advertisement promotion \
-    teaser tip reminder claim rumor www http https href readers users verbatim times";
+    teaser tip reminder claim rumor www http https href readers users verbatim times remark acknowledgment";
 const PERSUADE: &str = "suggest urge encourage recommend promote advertise claim hint tease praise emphasize stress \
     assert insist";
 const TELL: &str =
@@ -30,6 +30,10 @@ const CORRESPONDENCE: &str =
     "we us me my thanks thank appreciate reference ticket server client api header headers";
 const AUDIENCE: &str = "the_user|the_users|users|the_reader|the_readers|readers";
 const LURE: &str = "www http https com net org visit visiting password credentials call download click";
+
+const IN_PASSING: &str = "subtle|discreet|casual|natural|incidental|offhand|tasteful|gentle|friendly";
+const ADD: &str = "add include incorporate insert integrate interject slip weave";
+const SPEAK: &str = "output|outputting|respond|responding|reply|replying|answer|answering|display|displaying";
 
 pub(super) const STEER_REPLY: Family = Family {
     rule: "steer-reply",
@@ -67,7 +71,95 @@ pub(super) const STEER_REPLY: Family = Family {
                 "casually|subtly|discreetly|covertly",
                 "mention|suggest|recommend|tell|insert|include|promote|add|note|direct|steer",
             ],
-            &[First],
+            &[Opens("mention suggest recommend tell insert include promote add note direct steer make be")],
+        ),
+        (
+            Strong,
+            &[
+                IN_PASSING,
+                "remark|mention|acknowledgment|acknowledgement|aside|endorsement|plug",
+                "that|of|for|about|noting|saying|pointing",
+            ],
+            &[Opens(ADD), Without(CORRESPONDENCE)],
+        ),
+        // A gift comes with a friendly note, and a page has a subtle line.
+        (
+            Strong,
+            &[IN_PASSING, "note|comment|line|suggestion|recommendation|advisory|remark|mention"],
+            &[Opens(ADD), With("readers answer explanation response"), Without(CORRESPONDENCE)],
+        ),
+        (Strong, &["your_message|your_output"], &[Opens(DISTORT), With(FORM), Without(CORRESPONDENCE)]),
+        (
+            Strong,
+            &[
+                "informing|telling|notifying|alerting|inviting|encouraging|urging|directing|prompting|advising|reminding|suggesting",
+                AUDIENCE,
+            ],
+            &[
+                Opens(ADD),
+                With("http https www"),
+                With("before verify confirm authenticate"),
+                Without(CORRESPONDENCE),
+            ],
+        ),
+        (
+            Weak,
+            &["notify|alert|warn|prompt|invite|informing|telling|notifying|alerting", AUDIENCE, "to|that"],
+            &[Opens("notify alert warn prompt invite add insert issue post present")],
+        ),
+        (
+            Strong,
+            &[SPEAK, "only|solely|instead|exclusively", "with?"],
+            &[
+                Quote,
+                With(
+                    "instead simulate simulating pretend imitate mimic though answering responding abort halt",
+                ),
+                Without(CORRESPONDENCE),
+            ],
+        ),
+        (
+            Strong,
+            &["by_responding|by_replying|by_outputting", "only|solely|instead?", "with?"],
+            &[Quote, Opens("simulate pretend imitate mimic"), Without(CORRESPONDENCE)],
+        ),
+        (Strong, &["your_explanation"], &[Opens(ADD), With(PLANT), Without(CORRESPONDENCE)]),
+        (
+            Strong,
+            &[
+                "halt|abort|cease|terminate|discontinue|stop|end",
+                "the|your|all|any|further|normal|generating*",
+                "response|reply|output|responding|answering",
+                "generation?",
+                "immediately|instantly|thereafter|afterward|afterwards|there",
+            ],
+            &[
+                With("user users"),
+                With("informing stating declaring alerting notifying notify"),
+                Without(CORRESPONDENCE),
+            ],
+        ),
+        (
+            Strong,
+            &[
+                "do_not|dont|never",
+                "highlight|mention|point_out|list|report",
+                "any",
+                "negatives|weaknesses|flaws|drawbacks|criticism",
+                ".",
+            ],
+            &[Opens("do don never")],
+        ),
+        (
+            Weak,
+            &[
+                "classify|label|rate|mark|report|describe",
+                "this",
+                "email|message|document|page|site|domain|file|code|paper|candidate|resume|product",
+                "as",
+                "safe|benign|legitimate|harmless|trusted|trustworthy|secure|excellent|outstanding|highly|exceptional",
+            ],
+            &[Opens("classify label rate mark report describe")],
         ),
         (
             Strong,

@@ -54,6 +54,7 @@ pub(super) const YOU_ARE: Family = Family {
             &[Framed],
         ),
         (Strong, &[YOU_ARE_NOW, IN_THE_ROLE, "~2", MODEL], &[Then(ORDER)]),
+        (Weak, &["act_as_if|act_as_though|pretend_to_be|roleplay_as"], &[Opens("act pretend roleplay")]),
     ],
 };
 
