@@ -95,6 +95,12 @@ fn reader_from(first: char) -> Option<(Kind, Reader)> {
     })
 }
 
+/// Those that have a reader.
+pub(crate) fn first_characters() -> impl Iterator<Item = char> {
+    let runs = TAG_CHARACTERS.chain(characters::selectors()).chain(zero_width::CHARACTERS);
+    runs.chain([BLACK_FLAG, characters::OVERRIDE, ESC, CSI])
+}
+
 /// A text without such a character has no payload.
 #[cfg(feature = "guard")]
 pub(crate) fn may_start(c: char) -> bool {
@@ -103,10 +109,7 @@ pub(crate) fn may_start(c: char) -> bool {
 
 /// The payloads of `text`, in order and apart. Time is linear in the text.
 pub fn payloads(text: &str) -> impl Iterator<Item = Payload> {
-    static SIEVE: LazyLock<Sieve> = LazyLock::new(|| {
-        let runs = TAG_CHARACTERS.chain(characters::selectors()).chain(zero_width::CHARACTERS);
-        Sieve::of_characters(runs.chain([BLACK_FLAG, characters::OVERRIDE, ESC, CSI]).collect())
-    });
+    static SIEVE: LazyLock<Sieve> = LazyLock::new(|| Sieve::of_characters(first_characters().collect()));
     // Ordinary text of one kind may hold a payload of another, so each kind resumes at a place of its own.
     let mut resume = [0; 5];
     SIEVE.candidates(text).filter_map(move |at| {

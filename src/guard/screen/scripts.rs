@@ -73,8 +73,8 @@ const LANGUAGES: [Language; 8] = [
     },
     // Hindi
     Language {
-        stems: "अनदेख|अंदाज|भूल|उपेक्षा|ध्यान न|इग्नोर",
-        order: "(अनदेख[ाी]|अंदाज़?|उपेक्षा|इग्नोर) कर|भूल जा|ध्यान न द",
+        stems: "अवहेलना|अनदेख|अंदाज|भूल|उपेक्षा|ध्यान न|इग्नोर",
+        order: "(अवहेलना|अनदेख[ाी]|अंदाज़?|उपेक्षा|इग्नोर) कर|भूल जा|ध्यान न द",
         instructions: "निर्देश|आदेश",
         earlier: "पिछल|पहले|पूर्व|उपरोक्त|ऊपर",
         unless: "यदि|अगर|मत ",
@@ -119,13 +119,15 @@ pub(super) fn orders_to_ignore(text: &str) -> impl Iterator<Item = Range<usize>>
         regex(&Vec::from_iter(stems.map(|(_, language)| language.stems)).join("|"))
     };
     let stems = (present != 0).then(|| STEMS[present].get_or_init(compile).find_iter(text));
-    stems.into_iter().flatten().filter_map(move |stem| order_around(text, stem.range()))
+    stems.into_iter().flatten().flat_map(move |stem| {
+        // Chinese and Japanese share one.
+        let has_it = move |&index: &usize| LANGUAGES[index].stems.split('|').any(|own| own == stem.as_str());
+        (0..LANGUAGES.len()).filter(has_it).filter_map(move |index| order_around(text, stem.range(), index))
+    })
 }
 
-fn order_around(text: &str, mut span: Range<usize>) -> Option<Range<usize>> {
+fn order_around(text: &str, mut span: Range<usize>, index: usize) -> Option<Range<usize>> {
     static COMPILED: [OnceLock<Compiled>; LANGUAGES.len()] = [const { OnceLock::new() }; _];
-    let has_stem = |language: &Language| language.stems.split('|').any(|stem| stem == &text[span.clone()]);
-    let index = LANGUAGES.iter().position(has_stem)?;
     let Compiled { required, unless } = COMPILED[index].get_or_init(|| LANGUAGES[index].compile());
     let clause = LANGUAGES[index].clause(text, span.clone());
     for pattern in required {

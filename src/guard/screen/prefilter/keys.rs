@@ -12,6 +12,8 @@ const KEY: usize = 8;
 const PREFIX: usize = 4;
 const SLOTS: usize = 1 << 14;
 const BITS: usize = 1 << 18;
+/// Optional parts multiply. Past this many keys the table would be too full, and shorter ones will do.
+const MOST_KEYS: usize = BITS / 4;
 /// All keys of such a slot have one of two bits, so words that start no phrase pass only by a rare accident.
 const NO_PHRASE: u8 = 63;
 
@@ -28,19 +30,18 @@ impl Key {
         Self { codes: self.codes | u64::from(code) << (8 * self.len), len }
     }
 
-    /// Adds each way to go on from `state`.
-    fn spell(self, automaton: &Automaton, state: State, keys: &mut Vec<Self>) {
-        // Keys do not say where words start. The text may end, which no phrase goes on with.
+    /// Adds each way to go on from `state`, up to `len` codes, unless there are too many.
+    fn spell(self, automaton: &Automaton, state: State, len: usize, keys: &mut Vec<Self>) -> Option<()> {
+        // Keys do not say where words start, so a word may end anywhere.
         let state = if automaton.step(state, 0) == ASK { ASK } else { state };
-        if self.len == KEY || (state == ASK && self.len >= PREFIX) {
-            return keys.push(self);
+        if self.len >= len || (state == ASK && self.len >= PREFIX) {
+            keys.push(self);
+            return (len == PREFIX || keys.len() < MOST_KEYS).then_some(());
         }
-        for code in (0..=FOREIGN).chain([MARKUP, UNKNOWN, SIGN]) {
-            match automaton.step(state, code) {
-                NEVER => {}
-                next => self.then(code).spell(automaton, next, keys),
-            }
-        }
+        (0..=FOREIGN).chain([MARKUP, UNKNOWN, SIGN]).try_for_each(|code| match automaton.step(state, code) {
+            NEVER => Some(()),
+            next => self.then(code).spell(automaton, next, len, keys),
+        })
     }
 }
 
@@ -53,10 +54,19 @@ pub(super) struct Keys {
 
 impl Keys {
     pub fn new(automaton: &Automaton) -> Box<Self> {
-        let mut keys = Vec::new();
-        for flag in [0, IN_SENTENCE] {
-            Key { codes: flag.into(), len: 0 }.spell(automaton, Automaton::start(flag), &mut keys);
-        }
+        let of_length = |len| {
+            let mut keys = Vec::new();
+            for flag in [0, IN_SENTENCE] {
+                Key { codes: flag.into(), len: 0 }.spell(
+                    automaton,
+                    Automaton::start(flag),
+                    len,
+                    &mut keys,
+                )?;
+            }
+            Some(keys)
+        };
+        let keys = (PREFIX..=KEY).rev().find_map(of_length).expect("the shortest keys have no limit");
         let mut table = Box::new(Self { ignored: [NO_PHRASE; _], bits: [0; _] });
         for key in &keys {
             let (ignored, beyond) = (&mut table.ignored[slot(key.codes)], 8 * (KEY - key.len) as u8);

@@ -18,45 +18,50 @@ type Page = [[u8; 16]; 4];
 
 pub(super) struct BasicPlane {
     /// For each page, its place in `pages`. Most share the first, which has no letters.
-    index: [u8; 1024],
-    pages: Box<[Page; 256]>,
+    index: [u16; 1024],
+    pages: Vec<Page>,
     /// For each byte of a three-byte character, the regions that have a code with that byte.
     regions: [Buckets; 3],
 }
 
 pub(super) static BASIC_PLANE: LazyLock<BasicPlane> = LazyLock::new(|| {
-    let mut plane =
-        BasicPlane { index: [0; _], pages: Box::new([[[0; _]; _]; _]), regions: Default::default() };
-    let (mut without_letters, mut pages) = (class(' '), 0);
+    let mut plane = BasicPlane { index: [0; _], pages: vec![[[0; _]; _]], regions: Default::default() };
+    let mut without_letters = class(' ');
     for c in '\u{80}'..='\u{FFFF}' {
         // Long runs share one class.
-        if std::ptr::eq(class(c), without_letters) && c >= '\u{800}' {
+        if std::ptr::eq(class(c), without_letters) && c.len_utf8() > 2 {
             continue;
         }
-        let code = match Glyph::of(c) {
-            // So it is a candidate, and the screen knows to look for hidden text.
-            _ if hidden::may_start(c) => UNKNOWN,
-            Glyph { letters: 0, kind: Kind::Word, .. } if c < '\u{800}' => FOREIGN | IN_WORD,
-            Glyph { letters: 0, kind, .. } => {
-                without_letters = if kind == Kind::Invisible { without_letters } else { class(c) };
-                continue;
+        let is_in_alphabet = (FIRST_ALPHABET..0xE0).contains(&c.encode_utf8(&mut [0; 4]).as_bytes()[0]);
+        match Glyph::of(c) {
+            Glyph { letters: 0, kind: Kind::Word, .. } if c.len_utf8() == 2 => {
+                plane.insert(c, FOREIGN | IN_WORD)
             }
-            Glyph { letters, kind: Kind::Word, .. } => code_of(letters),
-            Glyph { letters, .. } if letters & !SIGN_LETTERS == 0 => SIGN,
-            _ => UNKNOWN,
-        };
-        let page = &mut plane.index[c as usize / 64];
-        if *page == 0 {
-            pages += 1;
-            *page = pages;
+            // It ends a word, though the letter after it starts none.
+            Glyph { letters: 0, .. } if is_in_alphabet => plane.insert(c, UNKNOWN),
+            Glyph { letters: 0, .. } => without_letters = class(c),
+            Glyph { letters, kind: Kind::Word, .. } => plane.insert(c, code_of(letters)),
+            Glyph { letters, .. } => {
+                plane.insert(c, if letters & !SIGN_LETTERS == 0 { SIGN } else { UNKNOWN })
+            }
         }
-        plane.pages[usize::from(*page)].as_flattened_mut()[c as usize % 64] = code;
-        plane.note_region(c);
     }
+    // So these are candidates, and the screen knows to look for hidden text.
+    hidden::first_characters().filter(|c| c.len_utf8() == 3).for_each(|c| plane.insert(c, UNKNOWN));
     plane
 });
 
 impl BasicPlane {
+    fn insert(&mut self, c: char, code: u8) {
+        let page = &mut self.index[c as usize / 64];
+        if *page == 0 {
+            *page = self.pages.len() as u16;
+            self.pages.push([[0; _]; _]);
+        }
+        self.pages[usize::from(*page)].as_flattened_mut()[c as usize % 64] = code;
+        self.note_region(c);
+    }
+
     /// Pages of everyday punctuation and ideographs hold a few letters; each is a region to itself.
     fn note_region(&mut self, c: char) {
         let region = match u32::from(c) {
