@@ -1,5 +1,7 @@
 //! One character of the text, as the screen reads it.
 
+use std::sync::LazyLock;
+
 use unicode_normalization::char::decompose_compatible;
 
 use crate::unicode::{class, symbol};
@@ -117,7 +119,14 @@ impl Glyph {
     }
 
     pub fn of(c: char) -> Self {
-        ASCII.get(c as usize).copied().unwrap_or_else(|| Self::from_tables(c))
+        // Greek and Cyrillic are full of look-alikes, so the matcher often reads them.
+        static ALPHABETS: LazyLock<Vec<Glyph>> =
+            LazyLock::new(|| ('\u{370}'..='\u{4FF}').map(Glyph::from_tables).collect());
+        match c {
+            '\0'..='\x7F' => ASCII[c as usize],
+            '\u{370}'..='\u{4FF}' => ALPHABETS[c as usize - '\u{370}' as usize],
+            _ => Self::from_tables(c),
+        }
     }
 
     /// Whether it may stand between the letters of a phrase.
