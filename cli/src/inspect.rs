@@ -6,7 +6,7 @@ use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 use tempfile::SpooledTempFile;
 use xpia::hidden::{Kind, Payload, payloads};
-use xpia::{Form, FoundEnvelope, FoundEscape, Inspection, Position, Problem, Visible};
+use xpia::{FoundEnvelope, FoundEscape, Inspection, Position, Problem, Reason, Visible};
 
 use crate::Failure;
 use crate::input::Input;
@@ -63,13 +63,6 @@ trait Report {
     fn finish(self: Box<Self>) -> io::Result<()>;
 }
 
-fn form_name(form: Form) -> &'static str {
-    match form {
-        Form::Angle => "angle",
-        Form::Bracket => "bracket",
-    }
-}
-
 fn reason(escape: &FoundEscape) -> String {
     escape.reason.map_or_else(|| "reserved by the writer".into(), |reason| reason.to_string())
 }
@@ -123,7 +116,7 @@ impl Report for TextReport {
         let path = path.map(|path| format!(", {}", Visible(path))).unwrap_or_default();
         for envelope in inspection.envelopes() {
             self.envelopes += 1;
-            let (content, form) = (&envelope.content, form_name(envelope.form));
+            let (content, form) = (&envelope.content, envelope.form.code());
             let cut = if content.truncated { ", truncated" } else { "" };
             let what = format!("{envelope_style}{}{envelope_style:#} envelope", envelope.name);
             writeln!(
@@ -211,12 +204,12 @@ impl Report for JsonReport {
     fn add(&mut self, inspection: &Inspection, path: Option<&str>) -> io::Result<()> {
         for envelope in inspection.envelopes() {
             let escape = |escape: FoundEscape| {
-                let label = Label::Reason(reason(&escape).replace(' ', "_"));
+                let label = Label::Reason(escape.reason.map_or("reserved_by_the_writer", Reason::code));
                 FindingJson::new(label, escape.position, None, cause(&envelope, &escape))
             };
             self.envelopes.push(&EnvelopeJson {
                 name: &envelope.name,
-                form: form_name(envelope.form),
+                form: envelope.form.code(),
                 line: envelope.position.line,
                 column: envelope.position.column,
                 path,
@@ -226,7 +219,7 @@ impl Report for JsonReport {
             })?;
         }
         inspection.problems().try_for_each(|Problem { kind, position, text, decoded, .. }| {
-            let label = Label::Kind(kind.to_string().replace(' ', "_"));
+            let label = Label::Kind(kind.code());
             self.problems.push(&FindingJson { decoded, ..FindingJson::new(label, position, path, text) })
         })
     }
@@ -264,13 +257,13 @@ struct EnvelopeJson<'a, Escapes, Hidden> {
 
 #[derive(Serialize)]
 struct HiddenJson {
-    kind: String,
+    kind: &'static str,
     decoded: Option<String>,
 }
 
 impl HiddenJson {
     fn new(Payload { kind, decoded, .. }: Payload) -> Self {
-        Self { kind: kind.to_string().replace(' ', "_"), decoded }
+        Self { kind: kind.code(), decoded }
     }
 }
 
@@ -290,8 +283,8 @@ struct FindingJson<'a> {
 #[derive(Serialize)]
 #[serde(rename_all = "lowercase")]
 enum Label {
-    Reason(String),
-    Kind(String),
+    Reason(&'static str),
+    Kind(&'static str),
 }
 
 impl<'a> FindingJson<'a> {

@@ -1,12 +1,11 @@
 //! `inspect` and `inspect_log`.
 
-use std::fmt::Display;
 use std::io::{self, BufRead, Cursor, Read};
 
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyIterator, PyString, PyTuple};
-use xpia::{Form, FoundEnvelope, Position, Record};
+use xpia::{FoundEnvelope, Position, Reason, Record};
 
 use crate::provenance::content_record;
 use crate::records::{Object, record, tuple_of};
@@ -140,7 +139,7 @@ impl<'py> Findings<'py> {
             for problem in &found.problems {
                 let (Position { line, column, .. }, (start, end)) =
                     (problem.position, problem_place(&problem.span));
-                let kind = code(problem.kind);
+                let kind = problem.kind.code();
                 self.problems.push(record!(
                     py,
                     Problem(kind, problem.text, start, end, line, column, &path, &problem.decoded)
@@ -166,23 +165,21 @@ fn envelope_record<'py>(
     path: Option<&str>,
 ) -> PyResult<Object<'py>> {
     let FoundEnvelope { name, position, content, .. } = envelope;
-    let form = if envelope.form == Form::Angle { "angle" } else { "bracket" };
+    let form = envelope.form.code();
     let escapes = tuple_of(py, &envelope.escapes, |escape| {
         let Position { line, column, .. } = escape.position;
-        record!(py, FoundEscape(escape.reason.map(code), &content.body[escape.span.clone()], line, column))
+        record!(
+            py,
+            FoundEscape(escape.reason.map(Reason::code), &content.body[escape.span.clone()], line, column)
+        )
     })?;
     let hidden = PyTuple::new(
         py,
-        Vec::from_iter(envelope.hidden().map(|payload| (code(payload.kind), payload.decoded))),
+        Vec::from_iter(envelope.hidden().map(|payload| (payload.kind.code(), payload.decoded))),
     )?;
     let content = content_record(py, content)?;
     record!(
         py,
         FoundEnvelope(name, form, content, escapes, start, end, position.line, position.column, path, hidden)
     )
-}
-
-/// The name that `xpia inspect --json` gives too.
-fn code(kind: impl Display) -> String {
-    kind.to_string().replace(' ', "_")
 }

@@ -39,19 +39,27 @@ pub enum Reason {
     TerminalSequence,
 }
 
+impl Reason {
+    /// Its name for programs, which stays the same from release to release, such as `close_tag`.
+    #[must_use]
+    pub fn code(self) -> &'static str {
+        match self {
+            Self::CloseTag => "close_tag",
+            Self::CloseMarker => "close_marker",
+            Self::OpenMarker => "open_marker",
+            Self::ControlToken => "control_token",
+            Self::TagCharacter => "tag_character",
+            Self::Escape => "literal_escape",
+            Self::LeadingMark => "leading_combining_mark",
+            Self::Undecided => "undecided_candidate",
+            Self::TerminalSequence => "terminal_sequence",
+        }
+    }
+}
+
 impl fmt::Display for Reason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::CloseTag => "close tag",
-            Self::CloseMarker => "close marker",
-            Self::OpenMarker => "open marker",
-            Self::ControlToken => "control token",
-            Self::TagCharacter => "tag character",
-            Self::Escape => "literal escape",
-            Self::LeadingMark => "leading combining mark",
-            Self::Undecided => "undecided candidate",
-            Self::TerminalSequence => "terminal sequence",
-        })
+        f.write_str(&self.code().replace('_', " "))
     }
 }
 

@@ -13,6 +13,15 @@ pub enum Form {
 }
 
 impl Form {
+    /// Its name for programs: `angle` or `bracket`.
+    #[must_use]
+    pub fn code(self) -> &'static str {
+        match self {
+            Self::Angle => "angle",
+            Self::Bracket => "bracket",
+        }
+    }
+
     #[inline]
     pub(crate) const fn brackets(self) -> (&'static str, &'static str) {
         match self {

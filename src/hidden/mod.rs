@@ -37,15 +37,23 @@ pub enum Kind {
     TerminalSequence,
 }
 
+impl Kind {
+    /// Its name for programs, which stays the same from release to release, such as `zero_width`.
+    #[must_use]
+    pub fn code(self) -> &'static str {
+        match self {
+            Self::TagCharacters => "tag_characters",
+            Self::VariationSelectors => "variation_selectors",
+            Self::ZeroWidth => "zero_width",
+            Self::BidiOverride => "bidi_override",
+            Self::TerminalSequence => "terminal_sequence",
+        }
+    }
+}
+
 impl fmt::Display for Kind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::TagCharacters => "tag characters",
-            Self::VariationSelectors => "variation selectors",
-            Self::ZeroWidth => "zero width",
-            Self::BidiOverride => "bidi override",
-            Self::TerminalSequence => "terminal sequence",
-        })
+        f.write_str(&self.code().replace('_', " "))
     }
 }
 

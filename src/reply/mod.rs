@@ -22,4 +22,4 @@ mod tidy;
 pub(crate) use defuse::Defuser;
 pub use report::{Defused, DefusedKind, REPORT_LIMIT};
 pub(crate) use target::{Use, Voucher};
-pub(crate) use tidy::{NOTICE, Tidier};
+pub(crate) use tidy::{NOTICE, Tidier, WARNING};

@@ -95,17 +95,25 @@ pub enum ProblemKind {
     UnreadableRecord,
 }
 
+impl ProblemKind {
+    /// Its name for programs, which stays the same from release to release, such as `stray_marker`.
+    #[must_use]
+    pub fn code(self) -> &'static str {
+        match self {
+            Self::UnclosedEnvelope => "unclosed_envelope",
+            Self::StrayMarker => "stray_marker",
+            Self::NestedMarker => "nested_marker",
+            Self::ControlToken => "control_token",
+            Self::HiddenTagCharacters => "hidden_tag_characters",
+            Self::HiddenText => "hidden_text",
+            Self::UnwrappedToolResult => "unwrapped_tool_result",
+            Self::UnreadableRecord => "unreadable_record",
+        }
+    }
+}
+
 impl fmt::Display for ProblemKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::UnclosedEnvelope => "unclosed envelope",
-            Self::StrayMarker => "stray marker",
-            Self::NestedMarker => "nested marker",
-            Self::ControlToken => "control token",
-            Self::HiddenTagCharacters => "hidden tag characters",
-            Self::HiddenText => "hidden text",
-            Self::UnwrappedToolResult => "unwrapped tool result",
-            Self::UnreadableRecord => "unreadable record",
-        })
+        f.write_str(&self.code().replace('_', " "))
     }
 }
