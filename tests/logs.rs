@@ -47,6 +47,15 @@ fn each_kind_of_tool_result_needs_an_envelope() {
         (r#"{"role":"user","content":[{"type":"tool_result","content":@}]}"#, "$.content[0].content"),
         (r#"{"type":"tool_result","content":[{"type":"document","title":"Title","source":{"type":"text","data":@}}]}"#, "$.content[0].source.data"),
         (r#"{"type":"mcp_tool_result","content":[{"type":"search_result","title":"Title","content":[{"type":"text","text":@}]}]}"#, "$.content[0].content[0].text"),
+        (r#"{"role":"user","parts":[{"functionResponse":{"name":"read","response":{"output":@}}}]}"#, "$.parts[0].functionResponse.response.output"),
+        (r#"{"role":"tool","parts":[{"text":null,"function_response":{"response":{"type":"file","body":@}}}]}"#, "$.parts[0].function_response.response.body"),
+        (r#"{"toolResponse":{"functionResponses":[{"id":"call","response":{"result":@}}]}}"#, "$.toolResponse.functionResponses[0].response.result"),
+        (r#"{"role":"model","parts":[{"codeExecutionResult":{"outcome":"OUTCOME_OK","output":@}}]}"#, "$.parts[0].codeExecutionResult.output"),
+        (r#"{"type":"function_result","call_id":"call","result":[{"type":"text","text":@}]}"#, "$.result[0].text"),
+        (r#"{"type":"mcp_server_tool_result","result":@}"#, "$.result"),
+        (r#"{"part_kind":"tool-return","tool_name":"read","content":{"type":"file","body":@}}"#, "$.content.body"),
+        (r#"{"part_kind":"tool-return","content":[{"kind":"binary","data":"AAAA"},@]}"#, "$.content[1]"),
+        (r#"{"type":"tool_result","message":{"role":"tool","content":@}}"#, "$.message.content"),
         (r#"{"at":NaN,"request body":{"messages":[0,{"role":"tool","content":@}]}}"#, r#"$["request body"].messages[1].content"#),
     ];
     for (message, path) in results {
@@ -72,6 +81,10 @@ fn what_holds_no_outside_text_is_no_problem() {
         { "role": "system", "content": xpia::system_prompt() },
         { "role": "assistant", "content": [{ "type": "tool_use", "name": "f", "input": { "q": "a" } }] },
         { "tool_choice": { "type": "tool", "name": "f" } },
+        { "role": "model", "parts": [{ "functionCall": { "name": "f", "args": { "q": "a" } }, "function_response": null }] },
+        { "functionResponse": { "name": "f", "response": { "photo": { "$ref": "a.png" } },
+            "parts": [{ "inlineData": { "displayName": "a.png", "data": "AAAA" } }] } },
+        { "part_kind": "tool-return", "content": { "kind": "image-url", "url": "https://example.com/a.png" } },
         result(" \n"),
         result(Value::Null),
         result(json!([image, pdf])),
@@ -151,9 +164,9 @@ fn memory_does_not_grow_with_the_lines() {
 
 #[test]
 fn bad_input_ends_the_log_with_its_place() {
-    let mut log = inspect_log(&b"{}\n{\"a\": \"\xFF\"}\n{}\n"[..]);
+    let mut log = inspect_log(&b"{\"a\": 1}\n{\"a\": \"\xFF\"}\n{}\n"[..]);
     assert!(log.next().unwrap().is_ok());
-    assert_eq!(log.next().unwrap().unwrap_err().to_string(), "not UTF-8 at byte 10 (line 2, column 8)");
+    assert_eq!(log.next().unwrap().unwrap_err().to_string(), "not UTF-8 at byte 16 (line 2, column 8)");
     assert!(log.next().is_none());
 
     let endless = BufReader::with_capacity(1 << 20, b"[".chain(io::repeat(b'1')));

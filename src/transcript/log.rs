@@ -68,8 +68,8 @@ struct Attempt {
 impl Fence {
     /// Reads a log of JSON, JSON Lines or plain text, one record at a time.
     ///
-    /// Each JSON string is decoded and inspected by itself. In the message formats of OpenAI and Anthropic, a tool
-    /// result with no envelope is a problem too. Plain text gives what [`inspect`](Self::inspect) does.
+    /// Each JSON string is decoded and inspected by itself. In the message formats of OpenAI, Anthropic and Gemini,
+    /// a tool result with no envelope is a problem too. Plain text gives what [`inspect`](Self::inspect) does.
     pub fn inspect_log<R: BufRead>(&self, reader: R) -> Log<R> {
         let (fence, reader) = (self.clone(), Some(reader));
         Log { fence, reader, buffer: String::new(), taken: 0, position: Position::START, has_messages: false }
