@@ -123,6 +123,22 @@ fn a_bound_behind_any_pointer_is_vetted_too() {
 }
 
 #[test]
+fn a_wrapper_is_opened_with_all_the_fields_that_its_sdk_writes() {
+    let (schema, output) = (json!({ "enum": ["bug"] }), json!({ "type": "string" }));
+    for wrapper in [
+        json!({ "name": "f", "inputSchema": schema, "outputSchema": output, "execution": {}, "icons": [], "_meta": {} }),
+        json!({ "name": "f", "input_schema": schema, "allowed_callers": ["direct"], "eager_input_streaming": true }),
+        json!({ "type": "function", "name": "f", "parameters": schema, "output_schema": output }),
+        json!({ "format": { "type": "json_schema", "name": "f", "schema": schema }, "verbosity": "low" }),
+        json!({ "format": { "type": "json_schema", "schema": schema }, "effort": "low" }),
+        json!({ "response_format": { "type": "json_schema", "json_schema": { "name": "f", "schema": schema } } }),
+    ] {
+        assert!(accepts(wrapper.clone(), json!("bug")) && !accepts(wrapper, json!("other")));
+    }
+    assert!(Actions::new(&json!({ "name": "f", "outputSchema": output })).is_err());
+}
+
+#[test]
 fn one_code_fence_is_fine() {
     let action = r#"{"action": "close", "of": 7, "links": [{"id": 1}]}"#;
     for shape in

@@ -3,17 +3,22 @@
 use serde_json::Value;
 
 /// OpenAI's response formats and functions, Anthropic's output format and tools, and MCP's tools.
-const HOLDERS: [&str; 7] =
-    ["format", "json_schema", "schema", "function", "parameters", "input_schema", "inputSchema"];
-const LABELS: [&str; 8] = [
-    "name",
-    "title",
-    "description",
-    "strict",
-    "cache_control",
-    "defer_loading",
-    "input_examples",
-    "annotations",
+const HOLDERS: [&str; 8] = [
+    "response_format",
+    "format",
+    "json_schema",
+    "schema",
+    "function",
+    "parameters",
+    "input_schema",
+    "inputSchema",
+];
+/// What stands beside a holder, and says nothing about the value.
+#[rustfmt::skip]
+const LABELS: &[&str] = &[
+    "name", "title", "description", "strict", "cache_control", "defer_loading", "input_examples", "allowed_callers",
+    "eager_input_streaming", "output_schema", "verbosity", "effort", "annotations", "outputSchema", "execution", "icons",
+    "_meta",
 ];
 
 /// The schema in `value`, or `value` if it is no wrapper. No schema is one, since no holder is a keyword
