@@ -1,8 +1,10 @@
 //! CommonMark's block structure, a line at a time, as far as it tells code from the rest.
 //!
-//! It follows only what renderers agree on. At anything else it is *lost* for good, and takes nothing for code.
+//! It follows only what renderers agree on. At anything else it is *lost*, and takes nothing for code. An empty line
+//! and then one with no indent end every block but an outermost fence or raw HTML. So there it finds its way again,
+//! unless one of those may have started.
 
-use super::ahead::{Ahead, Seen, ends_line};
+use super::ahead::{Ahead, Seen, ends_line, is_blank};
 use super::cursor::Cursor;
 use super::html_block::{Opening, is_last_line, opening};
 use super::markers::{
@@ -33,6 +35,10 @@ enum Leaf {
     Fence(u8, usize),
     Html,
     HtmlUntil(&'static str),
+    /// Lost, but in no outermost fence or raw HTML.
+    Astray {
+        after_empty_line: bool,
+    },
     Lost,
 }
 
@@ -98,8 +104,13 @@ impl Blocks {
         let has_mark = is_first && ahead.has(0, BYTE_ORDER_MARK)?;
         let mut cursor = Cursor { at: if has_mark { BYTE_ORDER_MARK.len() } else { 0 }, ..Cursor::default() };
         self.leaf_if_text = None;
+        if self.leaf == (Leaf::Astray { after_empty_line: true }) && ahead.byte(0)? > b' ' {
+            // It may have been indented code, after which not every list can start.
+            *self = Self { leaf: Leaf::IndentedCode, ..Self::default() };
+        }
+        let may_return = !matches!(self.leaf, Leaf::Fence(..) | Leaf::HtmlUntil(_) | Leaf::Lost);
         let (leaf, line) = self.read(ahead, &mut cursor)?;
-        self.leaf = leaf;
+        self.leaf = if leaf == Leaf::Lost && may_return { after_unknown_line(ahead)? } else { leaf };
         // Only some renderers skip the mark, and the others see a paragraph.
         match (line, leaf) {
             _ if !has_mark => {}
@@ -114,7 +125,7 @@ impl Blocks {
     }
 
     fn read(&mut self, ahead: &Ahead, cursor: &mut Cursor) -> Seen<(Leaf, Line)> {
-        if self.leaf == Leaf::Lost {
+        if matches!(self.leaf, Leaf::Lost | Leaf::Astray { .. }) {
             return LOST;
         }
         if let (Leaf::Fence(sign, _), 0) = (self.leaf, self.depth) {
@@ -243,6 +254,14 @@ impl Blocks {
         self.depth = depth;
         Ok(opened)
     }
+}
+
+/// The leaf after a line that renderers may read differently, and that starts in no fence or raw HTML.
+fn after_unknown_line(ahead: &Ahead) -> Seen<Leaf> {
+    let (at, first) = ahead.skip(0, is_blank)?;
+    let may_open =
+        matches!(first, b'<' | b'\x0B' | b'\x0C') || ahead.has(at, "```")? || ahead.has(at, "~~~")?;
+    Ok(if may_open { Leaf::Lost } else { Leaf::Astray { after_empty_line: at == 0 && ends_line(first) } })
 }
 
 fn in_fence(ahead: &Ahead, cursor: &Cursor, sign: u8, len: usize) -> Seen<(Leaf, Line)> {

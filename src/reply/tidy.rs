@@ -48,13 +48,15 @@ struct Reader {
     guess: CodeGuess,
     /// An open tag was taken out, so its close tag is no mention.
     in_envelope: bool,
+    /// Nothing has come since a close tag or a remark was taken out, so a remark is no mention.
+    after_envelope: bool,
 }
 
 impl Tidier {
     pub fn new(fence: Fence) -> Self {
         Self {
             held: Held::default(),
-            reader: Reader { fence, guess: CodeGuess::default(), in_envelope: false },
+            reader: Reader { fence, guess: CodeGuess::default(), in_envelope: false, after_envelope: false },
         }
     }
 
@@ -82,9 +84,11 @@ impl Reader {
             match ours(&self.fence, window) {
                 Ok((rest, found)) => {
                     pass_on(&mut self.guess, &text[done..at]);
+                    self.after_envelope &= done == at;
                     done = at;
                     let stays = match (&found, self.guess.code()) {
                         (Ours::Escape(_), _) | (_, Code::None) => false,
+                        (Ours::Remark, _) if self.after_envelope => false,
                         (Ours::CloseTag, Code::Block) => !self.in_envelope,
                         (_, Code::Block) => true,
                         (_, Code::Span) => match memchr::memchr2(b'`', b'\n', rest.as_bytes()) {
@@ -95,6 +99,7 @@ impl Reader {
                     if !stays {
                         next = at + window.len() - rest.len();
                         done = next;
+                        self.after_envelope = matches!(found, Ours::CloseTag | Ours::Remark);
                         match found {
                             Ours::OpenTag => self.in_envelope = true,
                             Ours::CloseTag => self.in_envelope = false,
@@ -115,6 +120,7 @@ impl Reader {
         if !is_last {
             self.guess.feed(&text[done..at]);
         }
+        self.after_envelope &= done == at;
         emit(&text[done..at]);
         at
     }
