@@ -103,8 +103,13 @@ fn what_the_server_lists_or_links_passes_in_full_and_no_further() {
 
 #[test]
 fn a_template_frees_names_under_the_servers_own_scheme_but_no_urls() {
-    let templates =
-        ["docs://{name}", "pg://db.corp.test/{table}", "page://{url}", "https://wiki.test/{page}"];
+    let templates = [
+        "docs://{name}",
+        "pg://db.corp.test/{table}",
+        "page://{url}",
+        "https://wiki.test/{page}",
+        "kv://kv.corp.test{/key*}",
+    ];
     let mut link = Link::new("");
     let listed = templates.map(|template| json!({"uriTemplate": template}));
     link.exchange("resources/templates/list", json!({}), json!({"resourceTemplates": listed}));
@@ -113,6 +118,8 @@ fn a_template_frees_names_under_the_servers_own_scheme_but_no_urls() {
         ("pg://db.corp.test/users", true),
         ("docs://evil.test/key", false),
         ("pg://db.corp.test.evil.test/users", false),
+        ("kv://kv.corp.test/a/b", true),
+        ("kv://key.evil.test", false),
         ("page://key.evil.test", false),
         ("https://wiki.test/a", false),
     ] {

@@ -47,7 +47,8 @@ pub(crate) fn own_start(template: &str) -> Option<&str> {
     let (literal, variables) = template.split_once('{')?;
     let path = split_scheme(literal).1.trim_start_matches('/');
     let (start, host) = (literal.len() - path.len(), first_segment(path));
-    if host.len() < path.len() {
+    // `{/path}`, `{?query}` and `{#fragment}` end a host too.
+    if host.len() < path.len() || (!host.is_empty() && variables.starts_with(['/', '?', '#'])) {
         return Some(&literal[..start + host.len()]);
     }
     (KeyKind::of(variables.split('}').next()?) != KeyKind::Url).then(|| &literal[..start])
