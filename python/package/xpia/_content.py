@@ -1,9 +1,10 @@
 """The texts in a tool's result, wherever a framework keeps them. It imports no framework."""
 
+import copy
 import dataclasses
 import functools
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 from ._json import dumps_anything
@@ -140,19 +141,64 @@ def _as_on_the_wire(value: Any) -> str:
 
 
 def _update(update: Any, rewrite: Rewrite) -> Any:
-    """Of LangGraph's state, the model reads the messages."""
+    """Of LangGraph's state, the model reads the messages. An update is fields, or messages alone."""
+    if isinstance(update, Mapping):
+        return {**update, **_message_fields(update, rewrite)}
+    if isinstance(update, list | tuple) and all(
+        _is_pair(item) and isinstance(item, tuple) for item in update
+    ):
+        keys = _message_keys(update)
+        return [(key, _messages(value, rewrite) if key in keys else value) for key, value in update]
+    if _kind(update) or (isinstance(update, list | tuple) and _has_tool_message(update)):
+        return _messages(update, rewrite)
+    if isinstance(update, list):
+        return [_block(item, rewrite) if _kind(item) else item for item in update]
+    if changes := _message_fields(_fields(update), rewrite):
+        update = copy.copy(update)
+        for key, value in changes.items():
+            # It may be frozen.
+            object.__setattr__(update, key, value)
+    return update
+
+
+def _fields(state: Any) -> Mapping[str, Any]:
+    if dataclasses.is_dataclass(state):
+        return {field.name: getattr(state, field.name) for field in dataclasses.fields(state)}
+    return getattr(state, "__dict__", {})
+
+
+def _message_fields(fields: Mapping[Any, Any], rewrite: Rewrite) -> dict[Any, Any]:
+    return {key: _messages(fields[key], rewrite) for key in _message_keys(fields.items())}
+
+
+def _message_keys(fields: Collection[tuple[Any, Any]]) -> list[Any]:
+    """A graph may call its messages something else. Then they are where the tool's message is."""
+    if any(key == "messages" for key, _ in fields):
+        return ["messages"]
+    return [key for key, value in fields if _has_tool_message(value)]
+
+
+def _has_tool_message(value: Any) -> bool:
+    return any(
+        "tool_call_id" in item if isinstance(item, dict) else hasattr(item, "tool_call_id")
+        for item in (value if isinstance(value, list | tuple) else [value])
+    )
+
+
+def _is_pair(item: Any) -> bool:
+    return isinstance(item, list | tuple) and len(item) == 2 and isinstance(item[0], str)
+
+
+def _messages(value: Any, rewrite: Rewrite) -> Any:
+    """One message or several, each an object, a dict, a role with its content, or a text."""
 
     def message(item: Any) -> Any:
         if isinstance(item, dict) and "content" in item:
             return {**item, "content": rewritten(item["content"], rewrite, is_blocks=True)}
-        if isinstance(item, tuple):
-            return (*item[:-1], rewritten(item[-1], rewrite, is_blocks=True))
-        return [message(one) for one in item] if isinstance(item, list) else _block(item, rewrite)
+        if _is_pair(item):
+            return (item[0], rewritten(item[1], rewrite, is_blocks=True))
+        return _block(item, rewrite)
 
-    if isinstance(update, Mapping) and "messages" in update:
-        return {**update, "messages": message(update["messages"])}
-    return (
-        [_block(item, rewrite) if _kind(item) else item for item in update]
-        if isinstance(update, list)
-        else update
-    )
+    if isinstance(value, list) or (isinstance(value, tuple) and not _is_pair(value)):
+        return [message(item) for item in value]
+    return None if value is None else message(value)

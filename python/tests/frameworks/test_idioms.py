@@ -1,15 +1,17 @@
 """What only one framework has."""
 
 import asyncio
+import dataclasses
 
 import agents
+import pydantic
 import pydantic_ai
 import pytest
 import with_langchain
 import with_openai_agents
 from langchain.agents import create_agent
 from langchain.tools import ToolRuntime
-from langchain_core.messages import ToolMessage
+from langchain_core.messages import ToolMessage, convert_to_messages
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.errors import GraphInterrupt
 from langgraph.graph import START, MessagesState, StateGraph
@@ -59,6 +61,44 @@ def test_a_tool_may_interrupt_and_update_the_state(tmp_path):
     assert agent.invoke({"messages": [message]}, THREAD)["__interrupt__"][0].value == "Well?"
     assert agent.invoke(Command(resume=POISON), THREAD)["private"] == POISON
     assert world.results[message] == [envelope("consult", POISON)]
+
+
+@dataclasses.dataclass(frozen=True, slots=True)
+class DataState:
+    messages: list
+    private: str = POISON
+
+
+class ModelState(pydantic.BaseModel):
+    messages: list
+    private: str = POISON
+
+
+@pytest.mark.parametrize("as_dict", [False, True])
+@pytest.mark.parametrize(
+    ("update", "key"),
+    [
+        (lambda reply: DataState([reply]), "messages"),
+        (lambda reply: ModelState(messages=[reply]), "messages"),
+        (lambda reply: [("messages", [reply]), ("private", POISON)], "messages"),
+        (lambda reply: {"messages": (reply, ["ai", "Done"]), "private": POISON}, "messages"),
+        (lambda reply: {"chat": [reply], "private": POISON}, "chat"),
+        (lambda reply: [reply], "__root__"),
+    ],
+)
+def test_a_commands_message_is_wrapped_in_every_form_of_update(update, key, as_dict):
+    fields = {"content": "Hi", "tool_call_id": "1"}
+    given = update({"role": "tool", **fields} if as_dict else ToolMessage(**fields))
+    before = repr(given)
+
+    @xpia.guard_tool(ANYTHING.start())
+    def consult():
+        return Command(update=given)
+
+    state = dict(consult()._update_as_tuples())
+    assert convert_to_messages(state[key])[0].content == envelope("consult", "Hi")
+    assert state.get("private", POISON) == POISON
+    assert repr(given) == before
 
 
 def test_a_hosted_tool_counts_as_read_in_langchain(tmp_path):
