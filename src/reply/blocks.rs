@@ -1,6 +1,6 @@
 //! CommonMark's block structure, a line at a time, as far as it tells code from the rest.
 //!
-//! It follows only what renderers agree on. At anything else it is *lost*, and takes nothing for code. An empty line
+//! It follows only what renderers agree on. At anything else it is *lost*, and takes nothing for code. A blank line
 //! and then one with no indent end every block but an outermost fence or raw HTML. So there it finds its way again,
 //! unless one of those may have started.
 
@@ -36,9 +36,7 @@ enum Leaf {
     Html,
     HtmlUntil(&'static str),
     /// Lost, but in no outermost fence or raw HTML.
-    Astray {
-        after_empty_line: bool,
-    },
+    Astray,
     Lost,
 }
 
@@ -62,6 +60,9 @@ pub(super) struct Blocks {
     leaf: Leaf,
     /// The leaf, should the `<` that this line starts with be defused.
     leaf_if_text: Option<Leaf>,
+    after_blank_line: bool,
+    /// There was a list's marker, and no blank line and unindented line since. marked's items can reach that far.
+    may_be_in_item: bool,
 }
 
 const LOST: Seen<(Leaf, Line)> = Ok((Leaf::Lost, Line::Unknown));
@@ -104,13 +105,17 @@ impl Blocks {
         let has_mark = is_first && ahead.has(0, BYTE_ORDER_MARK)?;
         let mut cursor = Cursor { at: if has_mark { BYTE_ORDER_MARK.len() } else { 0 }, ..Cursor::default() };
         self.leaf_if_text = None;
-        if self.leaf == (Leaf::Astray { after_empty_line: true }) && ahead.byte(0)? > b' ' {
-            // It may have been indented code, after which not every list can start.
-            *self = Self { leaf: Leaf::IndentedCode, ..Self::default() };
+        if self.after_blank_line && ahead.byte(0)? > b' ' {
+            self.may_be_in_item = false;
+            if self.leaf == Leaf::Astray {
+                // It may have been indented code, after which not every list can start.
+                (self.leaf, self.depth) = (Leaf::IndentedCode, 0);
+            }
         }
         let may_return = !matches!(self.leaf, Leaf::Fence(..) | Leaf::HtmlUntil(_) | Leaf::Lost);
         let (leaf, line) = self.read(ahead, &mut cursor)?;
         self.leaf = if leaf == Leaf::Lost && may_return { after_unknown_line(ahead)? } else { leaf };
+        self.after_blank_line = line != Line::Code && ends_line(ahead.skip(0, is_blank)?.1);
         // Only some renderers skip the mark, and the others see a paragraph.
         match (line, leaf) {
             _ if !has_mark => {}
@@ -125,7 +130,7 @@ impl Blocks {
     }
 
     fn read(&mut self, ahead: &Ahead, cursor: &mut Cursor) -> Seen<(Leaf, Line)> {
-        if matches!(self.leaf, Leaf::Lost | Leaf::Astray { .. }) {
+        if matches!(self.leaf, Leaf::Lost | Leaf::Astray) {
             return LOST;
         }
         if let (Leaf::Fence(sign, _), 0) = (self.leaf, self.depth) {
@@ -192,7 +197,7 @@ impl Blocks {
             let container = match byte {
                 b'\x0B' | b'\x0C' => return LOST,
                 _ if cursor.indent() >= CODE_INDENT => match paragraph {
-                    None if is_lazy => return LOST,
+                    None if is_lazy || (self.may_be_in_item && depth == 0) => return LOST,
                     None => break (Leaf::IndentedCode, Line::Code),
                     Some(_) if is_delimiter_row => return LOST,
                     Some(_) if is_disputed && !byte.is_ascii_alphabetic() && byte != b'[' => return LOST,
@@ -230,6 +235,7 @@ impl Blocks {
                     }
                 }
                 _ if let Some(len) = list_marker(ahead, at)? => {
+                    self.may_be_in_item = true;
                     if interrupts && len > 1 && (len, byte) != (2, b'1') {
                         let is_prose = paragraph.is_some() && !is_disputed && byte != b'0';
                         return if is_prose { Ok(prose(continued)) } else { LOST };
@@ -261,7 +267,7 @@ fn after_unknown_line(ahead: &Ahead) -> Seen<Leaf> {
     let (at, first) = ahead.skip(0, is_blank)?;
     let may_open =
         matches!(first, b'<' | b'\x0B' | b'\x0C') || ahead.has(at, "```")? || ahead.has(at, "~~~")?;
-    Ok(if may_open { Leaf::Lost } else { Leaf::Astray { after_empty_line: at == 0 && ends_line(first) } })
+    Ok(if may_open { Leaf::Lost } else { Leaf::Astray })
 }
 
 fn in_fence(ahead: &Ahead, cursor: &Cursor, sign: u8, len: usize) -> Seen<(Leaf, Line)> {
