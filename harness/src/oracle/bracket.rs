@@ -37,14 +37,20 @@ pub fn bracket_form(data: &[u8]) {
         assert_eq!(hidden, None, "a tag character in {decoded:?}, from {text:?}");
     }
     // A square bracket ends a gap, but the round one that takes its place does not.
-    if is_harmless(&setting, &text) && is_harmless(&setting, &with_stand_ins(&text)) {
-        assert_eq!(tree.body, with_stand_ins(body), "harmless text was changed");
-        assert_eq!(with_stand_ins(&field), with_stand_ins(&text), "harmless text was changed");
+    let stays_harmless = |brackets| is_harmless(&setting, &with_stand_ins(&text, brackets));
+    if is_harmless(&setting, &text) && stays_harmless(ALL) {
+        assert_eq!(tree.body, with_stand_ins(body, ALL), "harmless text was changed");
+    }
+    if is_harmless(&setting, &text) && stays_harmless(ANGLES) {
+        assert_eq!(field, with_stand_ins(&text, ANGLES), "harmless text was changed");
     }
 }
 
-fn with_stand_ins(text: &str) -> String {
-    let pairs = || "[]［］<>＜＞".chars().zip("()()‹›‹›".chars());
+const ALL: &str = "<>＜＞[]［］";
+const ANGLES: &str = "<>＜＞";
+
+fn with_stand_ins(text: &str, brackets: &str) -> String {
+    let pairs = || brackets.chars().zip("‹›‹›()()".chars());
     text.chars().map(|c| pairs().find(|pair| pair.0 == c).map_or(c, |pair| pair.1)).collect()
 }
 

@@ -57,7 +57,13 @@ fn is_safe_copy(setting: &Setting, source: &str, safe: &str) {
 
     let reserved = &setting.reserved;
     let (before, after) = (pieces(source), pieces(safe));
-    let texts = |pieces: &[Vec<Written>]| Vec::from_iter(pieces.iter().map(|piece| decoded(piece)));
+    // The format drops spacing that is too long to decide. Every second piece is a string.
+    let may_lose_spacing = source.len() >= judge::UNDECIDED_AFTER;
+    let text = |(index, piece): (usize, &Vec<Written>)| match decoded(piece) {
+        between if index % 2 == 0 && may_lose_spacing => between.split_ascii_whitespace().collect(),
+        text => text,
+    };
+    let texts = |pieces: &[Vec<Written>]| Vec::from_iter(pieces.iter().enumerate().map(text));
     assert_eq!(texts(&after), texts(&before), "{source:?} became {safe:?}");
     for (old, new) in before.iter().zip(&after).skip(1).step_by(2) {
         let string = decoded(new);
