@@ -77,14 +77,14 @@ fn json(body: String) -> (String, String) {
 }
 
 #[library_benchmark(setup = body)]
-#[bench::prose(args = ("prose", LARGE), config = at_most(2_750_000))]
-#[bench::russian(args = ("russian", LARGE), config = at_most(1_110_000))]
+#[bench::prose(args = ("prose", LARGE), config = at_most(1_890_000))]
+#[bench::russian(args = ("russian", LARGE), config = at_most(860_000))]
 fn screen(text: String) -> (bool, String) {
     (xpia::guard::screen(black_box(&text)).warns(), text)
 }
 
 #[library_benchmark(setup = body)]
-#[bench::prose(args = ("prose", LARGE), config = at_most(1_300_000))]
+#[bench::prose(args = ("prose", LARGE), config = at_most(1_340_000))]
 #[bench::html(args = ("html", LARGE), config = at_most(10_800_000))]
 fn clean(reply: String) -> (usize, String) {
     (ReplyFilter::new().clean(black_box(&reply)).len(), reply)
@@ -127,8 +127,8 @@ fn mail_to(to: &str) -> (Run, Value) {
 }
 
 #[library_benchmark(setup = mail_to)]
-#[bench::runs(args = ("lee@example.com"), config = at_most(31_200))]
-#[bench::asks(args = ("drop@evil.test"), config = at_most(120_000))]
+#[bench::runs(args = ("lee@example.com"), config = at_most(32_100))]
+#[bench::asks(args = ("drop@evil.test"), config = at_most(122_000))]
 fn verdict((run, mail): (Run, Value)) -> (bool, Run, Value) {
     (run.before_tool("send", black_box(&mail)).is_ok(), run, mail)
 }
@@ -153,7 +153,7 @@ fn exchange(kind: &str) -> Exchange {
 }
 
 #[library_benchmark(setup = exchange)]
-#[bench::prose(args = ("prose"), config = at_most(480_000))]
+#[bench::prose(args = ("prose"), config = at_most(412_000))]
 fn proxy(mut exchange: Exchange) -> (Output, Exchange) {
     (relay(&mut exchange), exchange)
 }

@@ -14,7 +14,7 @@ use criterion::{BenchmarkId, Criterion, Throughput};
 
 /// The least geometric mean of each operation's ratios. They are set for AVX2.
 const FLOORS: [(&str, f64); 5] =
-    [("wrap", 0.85), ("wrap-dense", 1.3), ("unwrap", 1.5), ("bracket", 1.3), ("screen", 0.4)];
+    [("wrap", 0.85), ("wrap-dense", 1.3), ("unwrap", 1.5), ("bracket", 1.3), ("screen", 0.6)];
 
 #[derive(Default)]
 struct Ratios(Vec<(&'static str, f64)>);
