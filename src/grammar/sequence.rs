@@ -109,7 +109,10 @@ pub(crate) fn command_or_start(input: &str, extent: Extent) -> Parsed<'_, (Seque
     {
         return Err(tangled(rest));
     }
-    no_mark_follows(rest, extent)?;
+    kinds
+        .iter()
+        .filter(|(_, is_finished)| *is_finished)
+        .try_for_each(|(rest, _)| no_mark_follows(rest, extent))?;
     let is_empty_string = input.starts_with("\u{1B}]") && terminator(lenient_rest).is_some();
     let interruption = Some(lenient_rest).filter(|rest| rest.starts_with(ESC) && !is_empty_string);
     Ok((&text[len..], (Sequence::Command { introducer, arguments: &text[..len] }, interruption)))

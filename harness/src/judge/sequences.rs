@@ -90,6 +90,8 @@ impl Sequence {
         let is_cut = after.len() - palette.len() < "]P1234567".len() && palette.starts_with(is_cleanable);
         let is_terminated = TERMINATORS.iter().any(|terminator| palette.starts_with(terminator));
         self.is_unsettled = after_standard.is_none_or(may_fuse)
+            || after_lenient.is_some_and(may_fuse)
+            || (is_palette && may_fuse(palette))
             || (is_palette && (!after.starts_with("]P") || (is_cut && !is_terminated)))
             || (lenient.chars().next().is_none_or(is_cleanable) && !ends_string)
             || self.command > LONGEST_COMMAND;
