@@ -5,7 +5,7 @@ use super::primitive::{Extent, NoAnswer, Parsed, miss, optional, tangled};
 use super::reference::{NUMBER_START, json_escape, reference};
 use super::sequence::{command, is_introducer, string};
 use super::{JsonEscape, Print, Reference, Sequence, public_rule};
-use crate::unicode::{class, host_readings, is_cleanable};
+use crate::unicode::{class, host_readings, is_cleanable, is_reorderable};
 
 /// How a character is written. One text can have several: `\n` is a backslash, and also a line feed.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -249,7 +249,10 @@ impl<'a> Interruptions<'a, '_> {
         for (rest, part) in Reader::Host.ways(input, self.extent)? {
             // Reading a character of `so_far` again is far cheaper than a step.
             self.steps += 1 + so_far.len() / 16;
-            if self.steps > Self::MAX_STEPS {
+            // NFKC would fuse the mark with the number's last digit, and leave another number.
+            let ends_in_letter =
+                so_far.starts_with("&#") && so_far.ends_with(|c| matches!(c, 'a'..='f' | 'A'..='F'));
+            if self.steps > Self::MAX_STEPS || (ends_in_letter && part.reading.starts_with(is_reorderable)) {
                 return Err(tangled(input));
             }
             let cleaned = format!("{so_far}{}", part.reading);

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use super::characters::{decompositions, is_cleanable, is_droppable};
+use super::characters::{decompositions, is_cleanable, is_droppable, is_mark};
 use super::sequences::{self, Sequence};
 use super::{json, references};
 
@@ -59,7 +59,10 @@ pub(super) fn interrupted(text: &str) -> Result<Vec<Way>, Tangled> {
                     return Err(Tangled);
                 }
             }
-            if effort > MOST_EFFORT {
+            let is_hex_letter = |c: char| c.is_ascii_hexdigit() && !c.is_ascii_digit();
+            let fuses =
+                before.starts_with("&#") && before.ends_with(is_hex_letter) && part.starts_with(is_mark);
+            if effort > MOST_EFFORT || fuses {
                 return Err(Tangled);
             }
             pending.extend(is_unfinished(&cleaned).then_some((at + length, cleaned)));
